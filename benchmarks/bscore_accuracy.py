@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 import mutsift
-from mutsift.scores.metrics import METRICS
+from mutsift.evaluation.metrics import METRICS
 
 PUBLISHED = {"bscore": (0.89, 0.94, 0.65, 0.69), "frequency": (0.80, 0.90, 0.51, 0.62)}
 HELD_TO_THE_PAPER = ("auroc", "aupr", "mcc")

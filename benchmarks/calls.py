@@ -18,11 +18,11 @@ import pyarrow as pa
 from pyarrow import csv
 
 from mutsift import open_reference, read_cohort, score_mutations
-from mutsift.background.fitted import fit_background
+from mutsift.background.fit import fit_background
 from mutsift.cohort.panels import Panels, Territory
+from mutsift.drivers.calls import DRIVER, Caller
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import MISSENSE, SLOTS, Impact
-from mutsift.scores.calls import DRIVER, Caller
 from mutsift.simulation.cohort import CANCER_TYPES, CohortSimulator
 
 # A shape is 1 over the variance of the rates. The calls' model assumes gamma tails.

@@ -19,25 +19,29 @@ import pandas as pd
 import mutsift
 from entropy_plain import Multinomials, simulate
 from measure import BIN, markdown_table, measure
-from mutsift.analysis.entropy import score_entropy
-from mutsift.background.models import fit_models
-from mutsift.cohort.drivers import read_drivers
-from mutsift.cohort.model import Cohort
+from mutsift.cohort.cohort import Cohort
+from mutsift.cohort.known_drivers import read_drivers
+from mutsift.entropy.backgrounds import fit_models
+from mutsift.entropy.draws import OUTCOMES, Draws
+from mutsift.entropy.groups import find_groups
+from mutsift.entropy.null import SCORES, standings
+from mutsift.entropy.scores import score_entropy
 from mutsift.io.outputs import Outputs
 from mutsift.runtime import settings
-from mutsift.scores.entropy.draws import OUTCOMES, Draws
-from mutsift.scores.entropy.groups import find_groups
-from mutsift.scores.entropy.null import SCORES, standings
-from mutsift.simulation import spectra
-from mutsift.simulation.cohort import CANCER_TYPES, CancerType, CohortSimulator
-from mutsift.simulation.drivers import choose_drivers
+from mutsift.simulation.cohort import (
+    CANCER_TYPES,
+    CancerType,
+    CohortSimulator,
+    choose_drivers,
+    spectrum,
+)
 from mutsift.simulation.genome import GenomePlan, simulate_genome
 
 BACKGROUNDS = ("trinucleotide", "markov0")
 # Spectra that ignore the neighbouring bases, as markov0 assumes.
 CONTEXT_FREE = (
-    CancerType("transitions", spectra.spectrum({"C>T": 8, "T>C": 3}), burden=200),
-    CancerType("transversions", spectra.spectrum({"C>A": 6, "C>T": 2}), burden=200),
+    CancerType("transitions", spectrum({"C>T": 8, "T>C": 3}), burden=200),
+    CancerType("transversions", spectrum({"C>A": 6, "C>T": 2}), burden=200),
 )
 
 

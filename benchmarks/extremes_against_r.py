@@ -19,7 +19,7 @@ from scipy import stats
 
 from mutsift.extremes.bootstrap import bootstrap
 from mutsift.extremes.fitting import fit
-from mutsift.extremes.sample import Sample
+from mutsift.extremes.frequencies import Sample
 from mutsift.runtime import settings
 
 RESAMPLES = 100_000

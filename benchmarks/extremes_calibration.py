@@ -9,13 +9,11 @@ from collections import Counter
 import numpy as np
 from scipy import stats
 
-from mutsift.extremes.bootstrap import bootstrap
+from mutsift.extremes.bootstrap import INTERVALS, bootstrap
 from mutsift.extremes.fitting import fit
+from mutsift.extremes.frequencies import Sample, larger_ranks
 from mutsift.extremes.goodness import check_fit, tail_pvalue
 from mutsift.extremes.group import tail_type
-from mutsift.extremes.intervals import INTERVALS
-from mutsift.extremes.mfat import larger_ranks
-from mutsift.extremes.sample import Sample
 from mutsift.runtime import settings
 
 PATIENTS = 10_000

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import optimize, stats
 
 from mutsift.extremes.fitting import SHAPE_RANGE, fit
-from mutsift.extremes.sample import Sample
+from mutsift.extremes.frequencies import Sample
 
 PATIENTS = 10_000
 START_SHAPES = (-0.5, -0.2, 0.1, 0.4, 0.8, 1.3, 2.0, 3.0)

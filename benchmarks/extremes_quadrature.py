@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 from scipy import integrate, stats
 
-from mutsift.extremes.coefficients import posterior_coefficients
 from mutsift.extremes.distribution import Distribution
+from mutsift.extremes.selection import posterior_coefficients
 
 
 def by_quadrature(prior, observed, patients):

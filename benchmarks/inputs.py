@@ -21,10 +21,9 @@ from mutsift.io.outputs import Outputs
 from mutsift.reference.changes import Changes
 from mutsift.runtime import generator_for
 from mutsift.simulation.annotation import write_gtf
-from mutsift.simulation.calls import annotate, as_deletions, as_insertions, write_vcf
-from mutsift.simulation.cohort import CANCER_TYPES, CohortSimulator
-from mutsift.simulation.drivers import choose_drivers
+from mutsift.simulation.cohort import CANCER_TYPES, CohortSimulator, choose_drivers
 from mutsift.simulation.genome import HUMAN_SIZED, Genome, GenomePlan, simulate_genome
+from mutsift.simulation.mutation_files import annotate, as_deletions, as_insertions, write_vcf
 from wide_maf import HEADER, write_wide_rows
 
 SEED = 1

@@ -10,8 +10,8 @@ import numpy as np
 
 import mutsift
 from mutsift.analysis.recurrence import recurrence_boxes
-from mutsift.scores.binomial import log_binomial_tail
-from mutsift.scores.gene_qvalues import gene_qvalues
+from mutsift.drivers.bscore import gene_qvalues
+from mutsift.stats.tails import log_binomial_tail
 
 
 def main(mutations: str, reference: str) -> None:

@@ -22,14 +22,14 @@ from scipy import special, stats
 
 import mutsift
 from mutsift.arrays import Array
-from mutsift.background.fitted import fit_background
-from mutsift.cohort.model import Cohort
+from mutsift.background.fit import fit_background
+from mutsift.cohort.cohort import Cohort
+from mutsift.drivers.selection.fit import fit_selection
+from mutsift.drivers.selection.posterior import Lattice
+from mutsift.drivers.selection.sampling import SEEN_ROWS, sample_changes
+from mutsift.drivers.selection.tallies import Tallies
+from mutsift.drivers.selection.terms import TERMS, Terms
 from mutsift.runtime import generator_for
-from mutsift.scores.selection.evidence import Evidence
-from mutsift.scores.selection.model import fit_selection
-from mutsift.scores.selection.posterior import Lattice
-from mutsift.scores.selection.sampling import SEEN_ROWS, sample_changes
-from mutsift.scores.selection.terms import TERMS, Terms
 
 # The held-out sum runs over a weighted sample of all changes, much larger than a fit's.
 JUDGED_ROWS, JUDGED_CANDIDATES = 100_000, 30
@@ -69,7 +69,7 @@ def half(cohort: Cohort, is_member: Array) -> Cohort:
 
 @dataclass(frozen=True, eq=False)
 class Half:
-    evidence: Evidence
+    tallies: Tallies
     counts: Array
     expected: Array
 
@@ -78,20 +78,20 @@ class Split:
     """A cohort in two random halves, and the changes on which they judge each other."""
 
     def __init__(self, cohort: Cohort, seed: int) -> None:
-        whole = Evidence(fit_background(cohort))
+        whole = Tallies(fit_background(cohort))
         self.changes, _, self.stands_for = sample_changes(whole, JUDGED_ROWS, JUDGED_CANDIDATES)
         is_first = generator_for(seed, cohort.name).permutation(len(cohort.patients)) % 2 == 0
         self.halves = []
         for is_member in (is_first, ~is_first):
-            evidence = Evidence(fit_background(half(cohort, is_member)))
-            expected = evidence.background.expected(self.changes)
-            self.halves.append(Half(evidence, evidence.count_of(self.changes), expected))
+            tallies = Tallies(fit_background(half(cohort, is_member)))
+            expected = tallies.background.expected(self.changes)
+            self.halves.append(Half(tallies, tallies.count_of(self.changes), expected))
 
     def held_out(self, **options: Any) -> Array:
         """For each gene, the log probability of one half's counts given the other's."""
         logs = np.zeros(len(self.changes))
         for known, hidden in (self.halves, self.halves[::-1]):
-            model = fit_selection(known.evidence.background, **options)
+            model = fit_selection(known.tallies.background, **options)
             for rows, location, scale in model.priors(self.changes, known.counts, known.expected):
                 count, expected = known.counts[rows], known.expected[rows]
                 both, in_both = count + hidden.counts[rows], expected + hidden.expected[rows]

@@ -5,7 +5,7 @@ from typing import BinaryIO
 import numpy as np
 import pandas as pd
 
-from mutsift.simulation.text import joined, write_lines
+from mutsift.simulation.annotation import joined, write_lines
 
 COLUMNS = """
     Hugo_Symbol Entrez_Gene_Id Center NCBI_Build Chromosome Start_Position End_Position Strand

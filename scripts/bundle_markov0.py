@@ -1,6 +1,6 @@
 """Compute the bundled average markov0 model from one mutation file for each cancer type.
 
-python scripts/bundle_markov0.py GRCh37.ref tcga/*.maf.gz > tools/mutsift/background/markov0.tsv
+python scripts/bundle_markov0.py GRCh37.ref tcga/*.maf.gz > tools/mutsift/entropy/markov0.tsv
 
 The bundled figures come from the open-access somatic calls of 33 cohorts of the TCGA Research
 Network (MC3, Broad GDAC Firehose and TCGA's 2013 melanoma calls), within 3,247 genes of GRCh37.
@@ -11,7 +11,7 @@ import sys
 import numpy as np
 
 import mutsift
-from mutsift.background import markov0
+from mutsift.entropy import markov0
 
 
 def main(reference: str, *files: str) -> None:

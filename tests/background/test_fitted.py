@@ -7,17 +7,16 @@ import pytest
 from scipy import optimize, stats
 
 from calls_support import cohort_of, everything, reference
-from mutsift.background.fitted import fit_background
-from mutsift.background.fitted_spread import Belief, variance_at_sites, variance_between
+from mutsift.background.fit import fit_background
 from mutsift.cohort.panels import Panels, Territory
 from mutsift.reference.codons import MISSENSE, Impact
 from mutsift.reference.contexts import OUTER_PAIRS
-from mutsift.simulation import spectra
-from mutsift.simulation.cohort import CancerType, CohortSimulator
+from mutsift.simulation.cohort import APOBEC, SMOKING, CancerType, CohortSimulator
+from mutsift.stats.gamma_poisson import Belief, variance_at_sites, variance_between
 
 FLAT_BELIEF = Belief(median=1, log_deviation=100)
 # The base two steps before the site matters eightfold.
-WIDE = np.outer(spectra.APOBEC, np.repeat([0.25, 1, 1, 2], OUTER_PAIRS // 4)).ravel()
+WIDE = np.outer(APOBEC, np.repeat([0.25, 1, 1, 2], OUTER_PAIRS // 4)).ravel()
 KIND = CancerType("wide", WIDE, burden=100, spread=0)
 
 
@@ -121,6 +120,6 @@ def test_a_prior_shapes_a_thin_cohort_and_yields_to_a_rich_one():
     moved = []
     for patients, burden in [(2, 4), (300, 100)]:
         cohort = cohort_of(simulator.draw(patients, [replace(KIND, burden=burden)]))
-        shaped = [fit_background(cohort, p).expected(possible) for p in (None, spectra.SMOKING)]
+        shaped = [fit_background(cohort, p).expected(possible) for p in (None, SMOKING)]
         moved.append(np.abs(np.log(shaped[0] / shaped[1])).mean())
     assert moved[0] > 0.2 and moved[1] < 0.05

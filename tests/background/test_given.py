@@ -5,9 +5,9 @@ import pytest
 
 import mutsift
 from background.slow import CHANNELS, pan_cancer_rates
-from mutsift.background.given import read_profile
 from mutsift.background.profile import bundled_profiles, singletons
-from mutsift.background.trinucleotides import channel_sites
+from mutsift.background.profile_files import channel_sites
+from mutsift.background.supplied_profile import read_profile
 from support import REAL_DATA, TEST_DATA, needs_real_data
 
 SIGNATURES = REAL_DATA / "formats/signatures"

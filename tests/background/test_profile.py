@@ -15,8 +15,8 @@ from hypothesis.extra.numpy import arrays
 import mutsift
 from background import slow
 from handmade import genome, other
-from mutsift.background.given import read_profile
 from mutsift.background.profile import bundled_profiles, shrunken_rates
+from mutsift.background.supplied_profile import read_profile
 from support import REAL_DATA, ROOT, TEST_DATA, needs_real_data, read_tsv, refusal, run
 
 PATIENTS = [f"P{number:02}" for number in range(40)]

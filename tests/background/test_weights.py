@@ -10,7 +10,7 @@ from scipy import stats
 import mutsift
 from background import slow
 from handmade import genome
-from mutsift.background.weight_files import read_covariates, read_snps
+from mutsift.background.gene_weights import read_covariates, read_snps
 from support import TEST_DATA, read_tsv, run
 
 PATIENTS = [f"P{number:02}" for number in range(40)]

@@ -6,7 +6,7 @@ from Bio.Seq import Seq
 
 import mutsift
 from handmade import bases, coding_positions, other, sites, skipped, snv
-from mutsift.cohort.unscored import unscored_changes
+from mutsift.cohort.tables import unscored_changes
 from support import TEST_DATA, read_tsv, refusal, run
 
 MAF, SHEET = TEST_DATA / "cohort.maf", TEST_DATA / "samples.tsv"

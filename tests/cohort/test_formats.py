@@ -5,12 +5,11 @@ import pandas as pd
 import pytest
 
 from mutation_files import as_bcf, vcf_text, write
-from mutsift.analysis.cohorts import read_cohort
+from mutsift.cohort.read import read_cohort
 from mutsift.reference.changes import Changes
 from mutsift.reference.storage import open_reference
-from mutsift.simulation.calls import annotate, write_vcf
-from mutsift.simulation.cohort import CancerType, CohortSimulator
-from mutsift.simulation.spectra import AGEING
+from mutsift.simulation.cohort import AGEING, CancerType, CohortSimulator
+from mutsift.simulation.mutation_files import annotate, write_vcf
 from support import run
 
 PLAIN = {

@@ -6,7 +6,7 @@ import gzip
 import pytest
 
 from mutation_files import cells, rows_of
-from mutsift.analysis.cohorts import read_cohort
+from mutsift.cohort.read import read_cohort
 from mutsift.errors import InputError
 from mutsift.reference.storage import open_reference
 from support import REAL_DATA, needs_real_data
@@ -75,7 +75,7 @@ def test_each_callers_kept_count(reference_for, name):
     sample, is_kept, count = CALLERS[name]
     records = [line.split("\t") for line in text_lines(VCFS / name)]
     cohort = read_cohort(VCFS / name, reference_for(VCFS / name))
-    counts = cohort.intake.row_counts()
+    counts = cohort.account.row_counts()
     kept = counts["rows_used"] + sum(n for why, n in counts["skipped"].items() if why in SOUND)
     assert kept == sum(map(is_kept, records)) == count
     assert counts["rows_read"] == len(records)
@@ -116,13 +116,13 @@ def test_every_table_is_read_whole(reference_for, path):
     header, *rows = csv.reader(text_lines(path), delimiter="\t", quoting=csv.QUOTE_NONE)
     named = [n for n in ("Tumor_Sample_Barcode", "icgc_sample_id") if n in header] or header
     at = header.index(named[0])
-    intake = read_cohort(path, reference_for(path)).intake
-    assert intake.row_counts()["rows_read"] == len(rows)
-    assert len(intake.samples) == len({row[at] for row in rows})
-    assert intake.row_counts()["skipped"].get("reference_mismatch", 0) < 0.005 * len(rows)
+    account = read_cohort(path, reference_for(path)).account
+    assert account.row_counts()["rows_read"] == len(rows)
+    assert len(account.samples) == len({row[at] for row in rows})
+    assert account.row_counts()["skipped"].get("reference_mismatch", 0) < 0.005 * len(rows)
 
 
 def test_icgc_rows_collapse_to_their_mutations(reference_for):
     (path,) = (REAL_DATA / "formats" / "icgc").iterdir()
-    counts = read_cohort(path, reference_for(path)).intake.row_counts()
+    counts = read_cohort(path, reference_for(path)).account.row_counts()
     assert counts["rows_read"] - counts["skipped"]["repeated_row"] == 72

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mutation_files import tabbed, vcf_text, write
-from mutsift.analysis.cohorts import read_cohort
-from mutsift.cohort.readers.naming import names_from_paths
+from mutsift.cohort.inputs import names_from_paths
+from mutsift.cohort.read import read_cohort
 from mutsift.errors import InputError
 from mutsift.reference.storage import open_reference
 from support import TEST_DATA
@@ -43,7 +43,7 @@ def unnamed_vcf(path, number):
 
 
 def calls(cohort, *columns):
-    return sorted(cohort.intake.evidence.calls[list(columns)].itertuples(index=False, name=None))
+    return sorted(cohort.account.raw.variants[list(columns)].itertuples(index=False, name=None))
 
 
 @given(st.permutations(list(NAMES)))

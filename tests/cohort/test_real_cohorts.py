@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import mutsift
-from mutsift.cohort.listings import annotated_mutations
+from mutsift.cohort.tables import annotated_mutations
 from support import REAL_DATA, needs_real_data, refusal
 
 pytestmark = needs_real_data

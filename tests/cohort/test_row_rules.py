@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 import mutsift
 from handmade import bases, genome, observed, other, sites, skipped, snv
 from mutsift import InputError
-from mutsift.cohort.calls import trimmed_change
-from mutsift.cohort.listings import skipped_rows
-from mutsift.cohort.reasons import Reason
+from mutsift.cohort.ledger import Reason
+from mutsift.cohort.tables import skipped_rows
+from mutsift.cohort.variants import trimmed_change
 from mutsift.reference.contigs import Contigs
 
 DNA = st.text("ACGT", min_size=1, max_size=6)
@@ -73,7 +73,7 @@ def test_filter_flags(shop):
     rows = [snv("S", index, flag) for index, flag in enumerate(flags)]
     cohort = shop.read(rows, "FILTER")
     assert skipped(cohort) == {"failed_filter": 4}
-    assert cohort.intake.findings["failed_filter_flags"] == {"Tier5": 1, "lowq": 1, "oxog": 3}
+    assert cohort.account.findings["failed_filter_flags"] == {"Tier5": 1, "lowq": 1, "oxog": 3}
     assert skipped(shop.read(rows, "FILTER", allow_filter=["OxoG,tier5"])) == {"failed_filter": 1}
     assert skipped(shop.read(rows, "FILTER", allow_filter=["any"])) == {}
 
@@ -96,7 +96,7 @@ def test_the_population_filter_names_the_recurrent_sites_it_removes(shop):
     rows = [snv(name, 0, 0.02) for name in "ABC"] + [snv("A", 1, 0.0001), snv("A", 2, "")]
     cohort = shop.read(rows, "gnomAD_AF", max_population_af=0.001)
     assert skipped(cohort) == {"common_in_population": 3}
-    (site,) = cohort.intake.findings["recurrent_sites_removed_as_common"]
+    (site,) = cohort.account.findings["recurrent_sites_removed_as_common"]
     assert site.startswith("{}:{} ".format(*sites()[0]))
 
 
@@ -124,7 +124,7 @@ def wrong(sample, index):
 def test_a_few_wrong_reference_alleles_are_skipped_and_listed(shop):
     cohort = shop.read([snv("S", index) for index in range(9)] + [wrong("S", 9)])
     assert skipped(cohort) == {"reference_mismatch": 1}
-    (listed,) = cohort.intake.findings["reference_mismatches"]
+    (listed,) = cohort.account.findings["reference_mismatches"]
     assert (listed["file"], listed["line"]) == ("cohort.maf", 11)
     assert (listed["ref"], listed["genome"]) == (wrong("S", 9)[3], bases(sites()[9]))
 
@@ -133,7 +133,7 @@ def test_every_base_of_a_deletion_is_checked(shop):
     site = sites()[20]
     deletion = ("S", *site, bases(site, 2) + other(bases(site, 3)[2]), "-")
     cohort = shop.read([snv("S", index) for index in range(10)] + [deletion])
-    assert cohort.intake.findings["reference_mismatches"][0]["pos"] == site[1] + 2
+    assert cohort.account.findings["reference_mismatches"][0]["pos"] == site[1] + 2
 
 
 def test_over_a_tenth_wrong_stops_the_run(shop):

@@ -9,8 +9,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 import mutsift
 from handmade import bases, observed, other, sites, skipped, snv
 from mutsift import InputError
-from mutsift.cohort.duplicates import representatives
-from mutsift.cohort.listings import sample_counts
+from mutsift.cohort.sample_filters import representatives
+from mutsift.cohort.tables import sample_counts
 
 
 def test_a_change_counts_once_for_a_patient(shop):
@@ -37,7 +37,7 @@ def test_a_patient_whose_rows_all_fail_leaves_unless_listed(shop):
     rows = [snv("A", 0, "PASS"), snv("B", 1, "oxog")]
     cohort = shop.read(rows, "FILTER")
     assert cohort.patients["patient"].tolist() == ["A"]
-    assert cohort.intake.findings["samples_left_out"] == {"failed_filter": ["B"]}
+    assert cohort.account.findings["samples_left_out"] == {"failed_filter": ["B"]}
     sheet = shop.table("sheet", "sample", [["A"], ["B"]])
     assert len(shop.read(rows, "FILTER", samples=sheet).patients) == 2
 
@@ -112,7 +112,7 @@ def test_a_duplicate_leaves_but_a_shared_hotspot_does_not(shop):
     rows += [snv("cousin", n) for n in range(6)] + [snv("cousin", 50), snv("cousin", 51)]
     rows += [snv(name, n) for name in ("few1", "few2") for n in range(20, 25)]
     cohort = shop.read(rows)
-    assert cohort.intake.findings["duplicate_of"] == {"copy": "full"}
+    assert cohort.account.findings["duplicate_of"] == {"copy": "full"}
     assert (len(cohort.patients), skipped(cohort)) == (4, {"duplicate_sample": 7})
     assert len(shop.read(rows, keep=["duplicates"]).patients) == 5
 
@@ -134,7 +134,7 @@ def test_duplicates_equal_dense_complete_linkage(seed):
 
 def test_hypermutated_samples_are_named_and_can_be_capped(shop):
     rows = [snv(f"S{n}", n) for n in range(9)] + [snv("big", n) for n in range(100, 160)]
-    assert shop.read(rows).intake.findings["hypermutated"] == {"big": 60}
+    assert shop.read(rows).account.findings["hypermutated"] == {"big": 60}
     capped = shop.read(rows, max_mutations=59)
     assert (len(capped.patients), skipped(capped)) == (9, {"hypermutated_sample": 60})
     counts = sample_counts(capped).set_index("sample").loc["big"]

@@ -9,14 +9,21 @@ import pandas as pd
 import pytest
 from Bio.Seq import reverse_complement, translate
 
-from mutsift.analysis.entropy import score_entropy
-from mutsift.background import markov0
-from mutsift.background.models import fit_models, read_models
+from mutsift.entropy import markov0
+from mutsift.entropy.backgrounds import fit_models, read_models
+from mutsift.entropy.scores import score_entropy
 from mutsift.errors import InputError
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import SILENT
-from mutsift.simulation import spectra
-from mutsift.simulation.cohort import CancerType, CohortSimulator
+from mutsift.simulation.cohort import (
+    AGEING,
+    APOBEC,
+    SMOKING,
+    ULTRAVIOLET,
+    CancerType,
+    CohortSimulator,
+    spectrum,
+)
 
 
 class Gene:
@@ -69,9 +76,9 @@ def sheet_of(types, **columns):
 @pytest.fixture(scope="module")
 def simulated(reference):
     types = [
-        CancerType("skin", spectra.ULTRAVIOLET, burden=250),
-        CancerType("lung", spectra.SMOKING, burden=200),
-        CancerType("quiet", spectra.AGEING, burden=10, spread=0.1),
+        CancerType("skin", ULTRAVIOLET, burden=250),
+        CancerType("lung", SMOKING, burden=200),
+        CancerType("quiet", AGEING, burden=10, spread=0.1),
     ]
     return CohortSimulator(reference).draw(240, types, seed=1)
 
@@ -189,8 +196,8 @@ def test_a_cohort_stripped_of_silent_changes_takes_the_bundled_model(simulated, 
 @pytest.mark.parametrize("background", ["trinucleotide", "markov0"])
 def test_z_scores_are_standard_without_selection(reference, read_calls, background):
     by_background = {
-        "trinucleotide": (spectra.AGEING, spectra.APOBEC),
-        "markov0": (spectra.spectrum({"C>T": 8}), spectra.spectrum({"C>A": 6, "T>C": 3})),
+        "trinucleotide": (AGEING, APOBEC),
+        "markov0": (spectrum({"C>T": 8}), spectrum({"C>A": 6, "T>C": 3})),
     }
     types = [CancerType(f"t{n}", each, 150) for n, each in enumerate(by_background[background])]
     drawn = CohortSimulator(reference).draw(400, types, seed=3)

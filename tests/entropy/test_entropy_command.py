@@ -9,15 +9,14 @@ from Bio.SeqUtils import seq3
 from scipy import stats
 
 import mutsift
-from mutsift.analysis.entropy import score_entropy
-from mutsift.background import markov0
-from mutsift.cohort.drivers import Drivers, read_drivers
+from mutsift.cohort.known_drivers import Drivers, read_drivers
+from mutsift.entropy import markov0
+from mutsift.entropy.labels import read_labels
+from mutsift.entropy.scores import score_entropy
 from mutsift.errors import InputError
-from mutsift.report.canvas import render
-from mutsift.report.entropy_figures import likeliness_against_entropy, z_distributions
-from mutsift.scores.entropy.labels import read_labels
-from mutsift.simulation.cohort import CohortSimulator
-from mutsift.simulation.drivers import choose_drivers
+from mutsift.figures.canvas import render
+from mutsift.figures.entropy import likeliness_against_entropy, z_distributions
+from mutsift.simulation.cohort import CohortSimulator, choose_drivers
 from support import REAL_DATA, TEST_DATA, needs_real_data, read_tsv, refusal, run
 
 Z_SCORES = ["likeliness_z", "entropy_z"]

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from mutsift.scores.entropy.draws import OUTCOMES, Draws
-from mutsift.scores.entropy.null import standings
+from mutsift.entropy.draws import OUTCOMES, Draws
+from mutsift.entropy.null import standings
 
 
 def draws_of(*groups):

@@ -8,7 +8,7 @@ from scipy import optimize, stats
 
 from mutsift.extremes.distribution import Distribution
 from mutsift.extremes.fitting import fit, refit
-from mutsift.extremes.sample import Sample
+from mutsift.extremes.frequencies import Sample
 
 N = 10_000
 

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mutsift.analysis.extremes import fit_values
 from mutsift.errors import InputError
-from mutsift.extremes.columns import COLUMNS
 from mutsift.extremes.curves import frechet_line
+from mutsift.extremes.frequencies import read_values, sample_of
 from mutsift.extremes.group import FitSettings
-from mutsift.extremes.values import read_values, sample_of
-from mutsift.report.canvas import render
-from mutsift.report.extreme_figures import RECIPES, draw_figure
+from mutsift.extremes.results import fit_values
+from mutsift.extremes.tables import COLUMNS
+from mutsift.figures.canvas import render
+from mutsift.figures.extremes import RECIPES, draw_figure
 from support import REAL_DATA, TEST_DATA, needs_real_data, read_tsv, refusal, run
 
 COUNTS = np.repeat([2, 3, 4, 5, 8, 20, 60], [8, 5, 3, 1, 1, 1, 1])

@@ -5,13 +5,13 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from mutsift.analysis.bscore import Scores
-from mutsift.analysis.cohorts import read_cohort
-from mutsift.analysis.extremes import fit_extremes
-from mutsift.cohort.drivers import read_drivers
+from mutsift.cohort.known_drivers import read_drivers
+from mutsift.cohort.read import read_cohort
+from mutsift.drivers.table import Scores
 from mutsift.errors import InputError
+from mutsift.extremes.frequencies import larger_ranks, recurrent_sites
 from mutsift.extremes.group import FitSettings
-from mutsift.extremes.mfat import larger_ranks, recurrent_sites
+from mutsift.extremes.results import fit_extremes
 from mutsift.reference.changes import Changes
 from mutsift.reference.storage import open_reference
 

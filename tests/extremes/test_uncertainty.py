@@ -6,18 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, signal, stats
 
-from mutsift.extremes.bayes import sample_posterior
-from mutsift.extremes.bootstrap import bootstrap
-from mutsift.extremes.coefficients import posterior_coefficients
-from mutsift.extremes.convergence import rhat_and_ess
+from mutsift.extremes.bayes import PUBLISHED_PRIORS, Priors, sample_posterior
+from mutsift.extremes.bootstrap import bootstrap, five_intervals
 from mutsift.extremes.distribution import Distribution
 from mutsift.extremes.fitting import fit
+from mutsift.extremes.frequencies import Sample, larger_ranks
 from mutsift.extremes.goodness import check_fit, tail_pvalue
 from mutsift.extremes.group import tail_type
-from mutsift.extremes.intervals import five_intervals
-from mutsift.extremes.mfat import larger_ranks
-from mutsift.extremes.priors import PUBLISHED_PRIORS, Priors
-from mutsift.extremes.sample import Sample
+from mutsift.extremes.selection import posterior_coefficients
+from mutsift.stats.convergence import rhat_and_ess
 
 N = 1_000
 

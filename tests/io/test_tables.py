@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from mutation_files import write
 from mutsift.errors import InputError
 from mutsift.io import sources, tables
+from mutsift.io.cells import parse_integer, parse_number
 from mutsift.io.layouts import Layout
 from mutsift.io.lists import gene_names
-from mutsift.io.numbers import parse_integer, parse_number
 from mutsift.io.tables import read_table
 
 LAYOUT = Layout(

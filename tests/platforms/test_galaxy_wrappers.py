@@ -11,8 +11,8 @@ import pyarrow as pa
 import pytest
 
 from mutsift import __version__
-from mutsift.background.given import EVERY_TCGA_TYPE
 from mutsift.background.profile import bundled_profiles
+from mutsift.background.supplied_profile import EVERY_TCGA_TYPE
 from support import ROOT, TEST_DATA, run
 
 WRAPPERS = ROOT / "galaxy_wrappers"

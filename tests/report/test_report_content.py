@@ -9,8 +9,8 @@ import pytest
 
 import mutsift
 from handmade import snv
+from mutsift.figures.calls import qq_points
 from mutsift.report import findings, gene_views, page_tables
-from mutsift.report.call_figures import qq_points
 from mutsift.report.results import Results
 from report_pages import CANCER_TYPE, GENE, data_of, rows_of, sections_of, text_of
 from support import read_tsv

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from mutsift.scores.binomial import log_binomial_tail
+from mutsift.stats.tails import log_binomial_tail
 
 
 @given(st.integers(1, 300), st.floats(0, 1), st.integers(2, 10**9))

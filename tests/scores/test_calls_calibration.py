@@ -9,10 +9,10 @@ import pytest
 
 import mutsift
 from calls_support import benchmark, cohort_of, everything, reference
-from mutsift.background.fitted import fit_background
+from mutsift.background.fit import fit_background
+from mutsift.drivers.calls import Caller
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import MISSENSE, SLOTS, Impact
-from mutsift.scores.calls import Caller
 from mutsift.simulation.cohort import CohortSimulator
 from support import REAL_DATA
 

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from mutsift.scores.correction import Correction
-from mutsift.scores.decoys import DecoyCheck, Decoys
-from mutsift.scores.ranking import strongest_first
-from mutsift.scores.tails import log_negative_binomial_tail
+from mutsift.drivers.decoys import DecoyCheck, Decoys
+from mutsift.drivers.strata import Correction
+from mutsift.drivers.table import strongest_first
+from mutsift.stats.tails import log_negative_binomial_tail
 
 NO_DECOYS = Decoys(np.empty(0), 0, 0)
 # Few distinct values, so that ties are common.

@@ -10,8 +10,8 @@ from scipy import stats
 
 import mutsift
 from mutsift import InputError
-from mutsift.scores.thresholds import read_thresholds
-from mutsift.scores.variant_names import plain_change
+from mutsift.cohort.variant_names import plain_change
+from mutsift.drivers.thresholds import read_thresholds
 from support import REAL_DATA, ROOT, TEST_DATA, read_tsv, refusal, run
 
 TRUTH = TEST_DATA / "truth.tsv"

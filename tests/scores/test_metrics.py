@@ -4,10 +4,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
-from mutsift.scores.adjustment import benjamini_hochberg
-from mutsift.scores.metrics import Ranking, measure, resampled_weights
-from mutsift.scores.threshold_choice import calibrate
-from mutsift.scores.thresholds import Thresholds
+from mutsift.drivers.thresholds import Thresholds
+from mutsift.evaluation.evaluate import calibrate
+from mutsift.evaluation.metrics import Ranking, measure, resampled_weights
+from mutsift.stats.adjustment import benjamini_hochberg
 
 labelled_scores = st.lists(st.tuples(st.integers(1, 12), st.booleans()), min_size=2, max_size=60)
 

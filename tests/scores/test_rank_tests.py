@@ -6,7 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
-from mutsift.scores.rank_tests import RankSums, auroc, centred_ranks, correlation
+from mutsift.stats.rank_tests import RankSums, auroc, centred_ranks, correlation
 
 samples = st.lists(st.integers(0, 6), min_size=1, max_size=25)
 

@@ -3,17 +3,17 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from mutsift.scores import tally
 from scipy import stats
 
 import mutsift
 from mutsift.analysis.recurrence import recurrence_boxes
 from mutsift.background.mutability import mutability
 from mutsift.background.profile import build_profile
+from mutsift.figures.recurrence import draw_figure
+from mutsift.recurrence.tables import read_roles
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import CONSEQUENCES
-from mutsift.report.recurrence_figures import draw_figure
-from mutsift.scores import census
-from mutsift.scores.roles import read_roles
 from support import TEST_DATA, read_tsv, refusal, run
 
 MAF = TEST_DATA / "cohort.maf"
@@ -82,7 +82,7 @@ def assert_tests(line, rows):
 
 @pytest.mark.parametrize("level", ["codon", "nucleotide"])
 def test_the_tally_equals_scipy_on_every_change(cohort, level, roles_file, monkeypatch):
-    monkeypatch.setattr(census, "CODONS_PER_BATCH", 4_000)
+    monkeypatch.setattr(tally, "CODONS_PER_BATCH", 4_000)
     tables = mutsift.analyse_recurrence(cohort, level=level, gene_roles=roles_file).tables
     rows = expanded(cohort, level)
     rows["role"] = rows["gene"].map(ROLES).fillna("none")

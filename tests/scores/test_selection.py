@@ -9,18 +9,17 @@ from Bio.Seq import Seq
 
 import mutsift
 from handmade import snv, write_maf
-from mutsift.background.fitted import fit_background
+from mutsift.background.fit import fit_background
+from mutsift.drivers.selection import features
+from mutsift.drivers.selection.features import Features
+from mutsift.drivers.selection.fit import COLUMNS, fit_selection
+from mutsift.drivers.selection.sampling import sample_changes
+from mutsift.drivers.selection.tallies import Tallies, Track
+from mutsift.drivers.selection.terms import TERMS
 from mutsift.reference import codons
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import Impact
-from mutsift.scores.selection import residues
-from mutsift.scores.selection.evidence import Evidence, Track
-from mutsift.scores.selection.features import Features
-from mutsift.scores.selection.model import COLUMNS, fit_selection
-from mutsift.scores.selection.sampling import sample_changes
-from mutsift.scores.selection.terms import TERMS
-from mutsift.simulation.cohort import CancerType, CohortSimulator
-from mutsift.simulation.spectra import AGEING
+from mutsift.simulation.cohort import AGEING, CancerType, CohortSimulator
 from support import TEST_DATA, read_tsv, run
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -68,22 +67,22 @@ def test_windows_agree_with_a_sum_over_every_change():
 
 
 def test_residue_tables_agree_with_biopython(reference):
-    blosum, letters = substitution_matrices.load("BLOSUM62"), residues.STANDARD
+    blosum, letters = substitution_matrices.load("BLOSUM62"), features.STANDARD
     scores = [blosum[old][new] for old in letters for new in letters]
-    assert np.corrcoef(scores, residues.SEVERITY[:20, :20].ravel())[0, 1] == pytest.approx(-1)
-    assert (letters[residues.VOLUME.argmin()], letters[residues.VOLUME.argmax()]) == ("G", "W")
+    assert np.corrcoef(scores, features.SEVERITY[:20, :20].ravel())[0, 1] == pytest.approx(-1)
+    assert (letters[features.VOLUME.argmin()], letters[features.VOLUME.argmax()]) == ("G", "W")
 
     start, end = reference.coding_bounds[3:5]
     protein = Seq("".join("ACGT"[b] for b in reference.base_at(np.arange(start, end)))).translate()
     flanks = protein[20:30] + protein[31:41]
-    (found,) = residues.disorder(reference, np.array([start // 3 + 30]), np.array([3]))
+    (found,) = features.disorder(reference, np.array([start // 3 + 30]), np.array([3]))
     assert found == pytest.approx(sum(letter in "AEGKPQS" for letter in flanks) / 4 - 2.5)
 
 
 @pytest.mark.parametrize("consequence", [codons.MISSENSE, codons.NONSENSE, codons.SPLICE])
 def test_no_feature_depends_on_the_count_that_it_predicts(cohort, model, consequence):
-    seen, background = model.evidence.seen, model.evidence.background
-    row = np.argmax(model.evidence.counts * (seen.consequence == consequence))
+    seen, background = model.tallies.seen, model.tallies.background
+    row = np.argmax(model.tallies.counts * (seen.consequence == consequence))
     change = seen.take([row])
     made = Changes.of_substitutions(
         cohort.reference, cohort.hits["substitution"].to_numpy(), "codon"
@@ -94,9 +93,9 @@ def test_no_feature_depends_on_the_count_that_it_predicts(cohort, model, consequ
     )
 
     impact, found = change.impact[0], []
-    for evidence in (model.evidence, Evidence(erased)):
-        count = evidence.count_of(change)
-        features = Features(evidence, impact, change, count, background.expected(change))
+    for tallies in (model.tallies, Tallies(erased)):
+        count = tallies.count_of(change)
+        features = Features(tallies, impact, change, count, background.expected(change))
         names = [*TERMS[impact].location, *TERMS[impact].log_scale]
         found.append((count[0], [features.term(name)[0] for name in names]))
     assert found[0][0] > 0
@@ -106,12 +105,12 @@ def test_no_feature_depends_on_the_count_that_it_predicts(cohort, model, consequ
 
 @pytest.mark.parametrize("rows", [800, 8000])
 def test_the_sample_stands_in_for_every_possible_change(reference, model, rows):
-    evidence, every = model.evidence, possible(reference)
-    changes, expected, stands_for = sample_changes(evidence, rows)
+    tallies, every = model.tallies, possible(reference)
+    changes, expected, stands_for = sample_changes(tallies, rows)
     assert len(np.unique(changes.ids)) == len(changes) < len(every) / 5
-    total = evidence.background.expected(every).sum()
+    total = tallies.background.expected(every).sum()
     assert stands_for @ expected == pytest.approx(total, rel=0.07)
-    assert stands_for @ evidence.count_of(changes) == pytest.approx(evidence.counts.sum(), rel=0.07)
+    assert stands_for @ tallies.count_of(changes) == pytest.approx(tallies.counts.sum(), rel=0.07)
 
 
 def test_a_change_has_one_value_however_it_is_asked_for(reference, model):
@@ -123,7 +122,7 @@ def test_a_change_has_one_value_however_it_is_asked_for(reference, model):
     some = np.random.default_rng(0).choice(len(every), 500)
     assert np.array_equal(model.estimate(every.take(some)), values[:, some])
     assert np.array_equal(model.estimate(every.take(some[:1])), values[:, some[:1]])
-    seen = model.evidence.seen
+    seen = model.tallies.seen
     assert np.array_equal(model.estimate(seen), values[:, np.searchsorted(every.ids, seen.ids)])
     routes, owner = every.take(some).routes
     assert np.array_equal(model.estimate(routes), values[:, some[owner]])
@@ -148,7 +147,7 @@ def test_unseen_changes_borrow_from_their_codon_region_and_gene(reference, tmp_p
         {"substitution": changes.ids[is_planted], "patients": np.where(is_hot[is_planted], 12, 3)}
     )
     model = fit_selection(fit_background(simulated(reference, tmp_path, burden=5, drivers=drivers)))
-    mean, is_unseen = model.estimate(changes)[0], model.evidence.count_of(changes) == 0
+    mean, is_unseen = model.estimate(changes)[0], model.tallies.count_of(changes) == 0
     places = is_hot, is_domain & (number % 5 > 0), number > 400
     codon, region, far_away = (np.median(mean[is_unseen & place]) for place in places)
     elsewhere = np.median(model.estimate(possible(reference, [other]))[0])
@@ -158,9 +157,9 @@ def test_unseen_changes_borrow_from_their_codon_region_and_gene(reference, tmp_p
 
 
 def test_a_hotspot_keeps_its_own_ratio(model):
-    evidence = model.evidence
-    top = evidence.seen.take([evidence.counts.argmax()])
-    ratio = evidence.counts.max() / evidence.background.expected(top)[0]
+    tallies = model.tallies
+    top = tallies.seen.take([tallies.counts.argmax()])
+    ratio = tallies.counts.max() / tallies.background.expected(top)[0]
     mean, low, high = model.estimate(top)[:, 0]
     assert low < ratio < high
     assert mean == pytest.approx(ratio, rel=0.05)

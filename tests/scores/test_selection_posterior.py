@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from mutsift.scores.selection.fitting import fit_weights
-from mutsift.scores.selection.posterior import Lattice, integrate
+from mutsift.drivers.selection.fit import fit_weights
+from mutsift.drivers.selection.posterior import Lattice, integrate
 
 
 def by_brute_force(count, location, scale):

@@ -10,16 +10,14 @@ from hypothesis import strategies as st
 
 from mutsift.reference.changes import Changes
 from mutsift.reference.contexts import CHANNELS
-from mutsift.simulation import spectra
-from mutsift.simulation.cohort import CancerType, CohortSimulator
-from mutsift.simulation.drivers import choose_drivers
+from mutsift.simulation.cohort import SMOKING, CancerType, CohortSimulator, choose_drivers
 from mutsift.simulation.genome import GenomePlan, simulate_genome
 
 GENOME = simulate_genome(replace(GenomePlan(), genes=20, contigs=("1",), codons=250), seed=3)
 REFERENCE = GENOME.reference()
 TEXT = GENOME.sequence("1").tobytes().decode()
 UNIFORM = CohortSimulator(REFERENCE)
-LUNG = CancerType("lung", spectra.SMOKING, burden=40, spread=0)
+LUNG = CancerType("lung", SMOKING, burden=40, spread=0)
 
 
 def channel(position, alt):

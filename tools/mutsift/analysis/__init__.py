@@ -1,1 +1,1 @@
-"""The steps that commands and notebooks call."""
+"""The recurrence analysis, at the address that the manual gives for it."""

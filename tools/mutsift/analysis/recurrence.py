@@ -4,32 +4,30 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mutsift.analysis.folders import write_folder
 from mutsift.arrays import Array
-from mutsift.background.model import Mutabilities
+from mutsift.background.mutability import Mutabilities
 from mutsift.background.profile import build_profile
-from mutsift.cohort.model import Cohort
+from mutsift.cohort.cohort import Cohort
 from mutsift.io.lists import gene_names
-from mutsift.io.outputs import Outputs
 from mutsift.io.sources import PathLike
-from mutsift.reference.changes import Level
-from mutsift.reference.index import Reference
-from mutsift.scores.boxes import box_statistics
-from mutsift.scores.census import Census
-from mutsift.scores.recurrence import (
+from mutsift.recurrence.tables import (
     ALL,
+    NO_ROLE,
     association_tests,
     consequence_tests,
     gene_tables,
     pooled_rows,
+    read_roles,
 )
-from mutsift.scores.roles import NO_ROLE, read_roles
+from mutsift.recurrence.tally import Tally
+from mutsift.reference.changes import Level
+from mutsift.reference.index import Reference
+from mutsift.stats.boxes import box_statistics
 
 _POOLS = ["role", "consequence"]
 _HEADLINE = ["changes", "observed_changes", "spearman", "pearson", "auroc"]
@@ -47,9 +45,9 @@ def recurrence_boxes(
     cohort: Cohort, *, level: Level = "codon", rates: Array | None = None
 ) -> pd.DataFrame:
     """Only the `recurrence` table: mutability by consequence and bin, over the whole territory."""
-    census = _census(cohort, level, rates)
-    rows = pooled_rows(census, _sequenced_genes(cohort), None)
-    return _headed(box_statistics(rows, [*_POOLS, "bin"]), census)
+    tally = _census(cohort, level, rates)
+    rows = pooled_rows(tally, _sequenced_genes(cohort), None)
+    return _headed(box_statistics(rows, [*_POOLS, "bin"]), tally)
 
 
 def analyse_recurrence(
@@ -73,18 +71,18 @@ def analyse_recurrence(
         chosen = np.intersect1d(chosen, reference.find_genes(names))
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     for group in cohort.groups(per_type):
-        census = _census(group, level, mutabilities[group.name].rates if mutabilities else None)
-        rows = pooled_rows(census, chosen, roles)
+        tally = _census(group, level, mutabilities[group.name].rates if mutabilities else None)
+        rows = pooled_rows(tally, chosen, roles)
         tables = {
             "recurrence": box_statistics(rows, [*_POOLS, "bin"]),
             "tests": association_tests(rows, _POOLS),
             "consequence_tests": consequence_tests(rows),
         }
         if group is cohort:
-            bins, tests = (_by_gene(each, reference, roles) for each in gene_tables(census, chosen))
+            bins, tests = (_by_gene(each, reference, roles) for each in gene_tables(tally, chosen))
             tables |= {"gene_bins": bins, "gene_tests": tests}
         for name, table in tables.items():
-            parts[name].append(_headed(table, census))
+            parts[name].append(_headed(table, tally))
 
     pooled = parts["tests"][0]
     headline = pooled.loc[(pooled[_POOLS] == ALL).all(axis=1), _HEADLINE]
@@ -92,12 +90,6 @@ def analyse_recurrence(
         {name: pd.concat(each, ignore_index=True) for name, each in parts.items()},
         {name: each.item() for name, each in headline.items() if each.notna().any()},
     )
-
-
-def write_recurrence(result: Recurrence, outputs: Outputs, folder: Path, svg: bool = False) -> None:
-    from mutsift.report.recurrence_figures import FIGURES, draw_figure
-
-    write_folder(outputs, folder, result.tables, FIGURES, draw_figure, svg)
 
 
 def _by_gene(
@@ -109,16 +101,16 @@ def _by_gene(
     return table.sort_values("gene", kind="stable", ignore_index=True)
 
 
-def _census(cohort: Cohort, level: Level, rates: Array | None) -> Census:
-    return Census(cohort, build_profile(cohort).rate if rates is None else rates, level)
+def _census(cohort: Cohort, level: Level, rates: Array | None) -> Tally:
+    return Tally(cohort, build_profile(cohort).rate if rates is None else rates, level)
 
 
 def _sequenced_genes(cohort: Cohort) -> Array:
     return np.flatnonzero(cohort.territory.counts.codon_changes.any(axis=1))
 
 
-def _headed(table: pd.DataFrame, census: Census) -> pd.DataFrame:
+def _headed(table: pd.DataFrame, tally: Tally) -> pd.DataFrame:
     table = table.astype(dict.fromkeys(table.select_dtypes("category"), str))
-    table.insert(0, "group", census.cohort.name)
-    table.insert(1, "level", census.level)
+    table.insert(0, "group", tally.cohort.name)
+    table.insert(1, "level", tally.level)
     return table

@@ -1,12 +1,24 @@
 """The probability that background processes make a change in one patient (Brown et al. 2019)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from mutsift.arrays import Array, run_starts
+from mutsift.background.gene_weights import GeneWeights, WeightKind, mutation_weights, snp_weights
+from mutsift.background.profile import build_profile
+from mutsift.background.supplied_profile import SuppliedProfile, at_burden
+from mutsift.cohort.cohort import Cohort
+from mutsift.cohort.panels import Territory
+from mutsift.errors import InputError
 from mutsift.reference.changes import Changes
 
 # Keeps a probability below 1 in a territory so small that it is saturated.
 MAX_SITE_PROBABILITY = 1 - 1e-9
+
+DEFAULT_SNP_WINDOW = 100_000
+# Every base of the exome would be mutated.
+MAX_BURDEN = 1e6
 
 
 def substitution_rates(substitutions: Changes, rates: Array) -> Array:
@@ -38,3 +50,62 @@ def chance_of_any(probabilities: Array, sites: Array, owner: Array) -> Array:
 def mutability(changes: Changes, rates: Array) -> Array:
     routes, owner = changes.routes
     return chance_of_any(substitution_rates(routes, rates), routes.site, owner)
+
+
+@dataclass(frozen=True, eq=False)
+class Mutabilities:
+    """A rate for each channel, and perhaps a weight for each gene."""
+
+    rates: Array
+    weights: GeneWeights | None = None
+
+    def of(self, changes: Changes) -> Array:
+        """NaN where an N in the genome hides a context."""
+        return self.weighted(mutability(changes, self.rates), changes)
+
+    def weighted(self, chances: Array, changes: Changes) -> Array:
+        if self.weights is None:
+            return chances
+        return np.minimum(chances * self.weights.weight[changes.gene], MAX_SITE_PROBABILITY)
+
+
+@dataclass(frozen=True, eq=False)
+class MutabilityModel:
+    """By default, each cohort's own profile and no gene weight."""
+
+    profile: SuppliedProfile | None = None
+    burden: float | None = None
+    gene_weight: WeightKind | None = None
+    snps: Array | None = None  # sorted loci
+    snp_window: int = DEFAULT_SNP_WINDOW
+
+    def __post_init__(self) -> None:
+        if self.burden is not None and not 0 < self.burden < MAX_BURDEN:
+            raise InputError(f"--burden {self.burden} is impossible", "Give substitutions per Mb")
+
+    def for_cohort(self, cohort: Cohort) -> Mutabilities:
+        return self.for_territory(cohort.territory, cohort)
+
+    def for_territory(self, territory: Territory, cohort: Cohort | None = None) -> Mutabilities:
+        return Mutabilities(self._rates(cohort), self.weights(territory, cohort))
+
+    def _rates(self, cohort: Cohort | None) -> Array:
+        if self.profile is not None:
+            return self.profile.rates(cohort, self.burden)
+        if cohort is None:
+            remedy = "Give --profile (pan-cancer is bundled), or mutation files"
+            raise InputError("there is no profile to take the rates from", remedy)
+        rates = build_profile(cohort).rate
+        return rates if self.burden is None else at_burden(rates, self.burden)
+
+    def weights(self, territory: Territory, cohort: Cohort | None) -> GeneWeights | None:
+        if self.gene_weight is None:
+            return None
+        if self.gene_weight == "snp":
+            if self.snps is None:
+                raise InputError("the snp weight needs SNPs", "Give a VCF or BED file with --snps")
+            return snp_weights(self.snps, self.snp_window, territory)
+        if cohort is None:
+            cause = f"the {self.gene_weight} weight is counted in a cohort"
+            raise InputError(cause, "Give its mutation files")
+        return mutation_weights(cohort, self.gene_weight)

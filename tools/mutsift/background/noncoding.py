@@ -8,13 +8,13 @@ import pandas as pd
 
 from mutsift.arrays import Array, count_runs, run_starts
 from mutsift.background.profile import Profile, build_profile, shrunken_rates, singletons
-from mutsift.cohort.calls import contig_rows
-from mutsift.cohort.model import Cohort
-from mutsift.cohort.placing import MAX_MISMATCH_RATE, MIN_MISMATCHES_IN_A_FILE
-from mutsift.cohort.reasons import Reason
-from mutsift.cohort.settling import with_neighbour
+from mutsift.cohort.annotate import with_neighbour
+from mutsift.cohort.cohort import Cohort
+from mutsift.cohort.ledger import Reason
+from mutsift.cohort.placement import MAX_MISMATCH_RATE, MIN_MISMATCHES_IN_A_FILE
+from mutsift.cohort.variants import contig_rows
 from mutsift.errors import InputError, some_of
-from mutsift.io.categories import per_value
+from mutsift.io.cells import per_value
 from mutsift.io.sources import PathLike
 from mutsift.reference.contexts import BASE_OF_BYTE, BASES, CHANNELS, NO_CHANNEL, N, channel_of
 from mutsift.reference.contigs import Contigs, locus
@@ -64,17 +64,19 @@ class Noncoding:
 
 def read_noncoding(cohort: Cohort, genome: PathLike) -> Noncoding:
     """Look up the calls that passed every rule but lie outside genes."""
-    intake, contigs = cohort.intake, cohort.reference.contigs
-    calls, fate = intake.evidence.calls, intake.ledger.reasons
-    ref, alt = (per_value(calls[name], _single_base, np.uint8) for name in ("ref", "alt"))
-    contig, position = contig_rows(calls["chrom"], contigs), calls["pos"].to_numpy()
+    account, contigs = cohort.account, cohort.reference.contigs
+    variants, fate = account.raw.variants, account.ledger.reasons
+    ref, alt = (per_value(variants[name], _single_base, np.uint8) for name in ("ref", "alt"))
+    contig, position = contig_rows(variants["chrom"], contigs), variants["pos"].to_numpy()
     loci = locus(contig, position)
-    sample = pd.Index(cohort.samples["sample"]).get_indexer(intake.samples["sample"])
-    sample = sample[intake.sample_of_call]
+    sample = pd.Index(cohort.samples["sample"]).get_indexer(account.samples["sample"])
+    sample = sample[account.sample_of_variant]
 
     is_snv = (ref < N) & (alt < N)
-    is_joined = np.zeros(len(calls), dtype=bool)
-    is_joined[with_neighbour(loci, intake.sample_of_call, is_snv & np.isin(fate, _SOUND))] = True
+    is_joined = np.zeros(len(variants), dtype=bool)
+    is_joined[with_neighbour(loci, account.sample_of_variant, is_snv & np.isin(fate, _SOUND))] = (
+        True
+    )
     is_open, skipped = fate == Reason.outside_genes, {}
 
     def skip(is_unusable: Array, reason: str) -> None:
@@ -85,11 +87,11 @@ def read_noncoding(cohort: Cohort, genome: PathLike) -> Noncoding:
     skip(sample < 0, "sample_left_out")
     skip((cohort.samples["panel"] != "").to_numpy()[sample], Reason.outside_panel.name)
     skip(~is_snv | is_joined, "indel_or_multi_base_change")
-    around = np.full((3, len(calls)), N, np.uint8)
+    around = np.full((3, len(variants)), N, np.uint8)
     around[:, is_open], sites = _scan(genome, contigs, contig[is_open], position[is_open])
     is_checked = around[1] != N
     is_wrong = is_checked & (around[1] != ref)
-    _check_alleles(calls, is_wrong, int(is_checked.sum()), genome)
+    _check_alleles(variants, is_wrong, int(is_checked.sum()), genome)
     skip(is_wrong, Reason.reference_mismatch.name)
     channel = channel_of(around[0], around[1], around[2], alt)
     skip(channel == NO_CHANNEL, Reason.unknown_context.name)
@@ -159,10 +161,10 @@ def _count_triplets(letters: Array) -> Array:
     return np.bincount(bases[:-2] * 25 + bases[1:-1] * 5 + bases[2:], minlength=5**3)
 
 
-def _check_alleles(calls: pd.DataFrame, is_wrong: Array, checked: int, genome: PathLike) -> None:
+def _check_alleles(variants: pd.DataFrame, is_wrong: Array, checked: int, genome: PathLike) -> None:
     if not (wrong := int(is_wrong.sum())):
         return
-    first = calls.iloc[np.argmax(is_wrong)]
+    first = variants.iloc[np.argmax(is_wrong)]
     cause = (
         f"{wrong:,} of {checked:,} reference alleles outside genes differ from the genome, "
         f"as in {first['file']} line {first['line']}"

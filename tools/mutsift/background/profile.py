@@ -8,7 +8,7 @@ from importlib.resources import files
 import numpy as np
 
 from mutsift.arrays import Array, run_starts
-from mutsift.cohort.model import Cohort
+from mutsift.cohort.cohort import Cohort
 from mutsift.reference.codons import Impact
 from mutsift.reference.contexts import CHANNELS
 

@@ -1,7 +1,14 @@
-"""Tables of the 96 channels: ours, MutaGene's, SigProfiler's and COSMIC's."""
+"""Tables of the 96 channels (ours, MutaGene's, SigProfiler's and COSMIC's), and their sites.
 
+`genome` and `exome` are SigProfilerMatrixGenerator's counts for GRCh37 (Bergstrom et al. 2019), and
+`mutagene` is the exome that MutaGene divides by (Goncearenco et al. 2017).
+"""
+
+import csv
 import re
 from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
 
 import numpy as np
 import pandas as pd
@@ -13,6 +20,8 @@ from mutsift.io.layouts import Layout, header_key
 from mutsift.io.sources import PathLike, open_source
 from mutsift.io.tables import Table, parse_table
 from mutsift.reference.contexts import CHANNELS
+
+TRINUCLEOTIDE_OF_CHANNEL = tuple(channel[0] + channel[2] + channel[6] for channel in CHANNELS)
 
 _LABEL_HEADERS = ("Somatic Mutation Type", "MutationType", "Mutation Types", "channel", "Type")
 _CHANGE_HEADERS = ("Substitution Type", "Type", "Mutation type", "Substitution")
@@ -49,6 +58,20 @@ _ROW_OF_LABEL = {
     for row, label in enumerate(CHANNELS)
     for spelling in (label, (label[6] + label[1:6] + label[0]).translate(_COMPLEMENT))
 }
+
+
+@cache
+def channel_sites(territory: str) -> Array:
+    """How many substitutions of each channel are possible in `genome`, `exome` or `mutagene`."""
+    lines = (files("mutsift.background") / "trinucleotides.tsv").read_text().splitlines()
+    sites = {row["trinucleotide"]: row[territory] for row in csv.DictReader(lines, delimiter="\t")}
+    return np.array([sites[each] for each in TRINUCLEOTIDE_OF_CHANNEL], dtype=np.int64)
+
+
+def burden_of(rates: Array) -> float:
+    """The substitutions that these rates give one patient in a megabase of human exome."""
+    sites = channel_sites("exome")
+    return float((rates * sites).sum() / (sites.sum() / 3) * 1e6)
 
 
 @dataclass(frozen=True, eq=False)

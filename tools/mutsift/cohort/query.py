@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mutsift.cohort.model import Cohort, sorted_hits
+from mutsift.cohort.cohort import Cohort, sorted_hits
 
 
 def including(cohort: Cohort, query: Cohort) -> Cohort:

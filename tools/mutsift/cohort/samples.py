@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from mutsift.cohort.ledger import Reason
 from mutsift.cohort.readers.rows import MODEL_SAMPLE, Sample
-from mutsift.cohort.reasons import Reason
 from mutsift.errors import InputError, some_of
+from mutsift.io.cells import MISSING
 from mutsift.io.layouts import Layout
-from mutsift.io.numbers import MISSING
 from mutsift.io.sources import PathLike
 from mutsift.io.tables import read_table
 

@@ -11,14 +11,14 @@ from typing import BinaryIO
 import numpy as np
 import pyarrow as pa
 
-from mutsift.cohort.calls import CALL_COLUMNS
-from mutsift.cohort.intake import Evidence, Remarks
-from mutsift.cohort.model import Cohort
+from mutsift.cohort.cohort import Cohort
+from mutsift.cohort.ledger import REASON_NAMES
 from mutsift.cohort.panels import Territory
+from mutsift.cohort.raw import RawCohort, Remarks
 from mutsift.cohort.readers.rows import ROW_SCHEMA, Sample
-from mutsift.cohort.reasons import REASON_NAMES
 from mutsift.cohort.rules import Rules
-from mutsift.io.categories import codes_of, values_of
+from mutsift.cohort.variants import VARIANT_COLUMNS
+from mutsift.io.cells import codes_of, values_of
 from mutsift.io.sources import Source
 from mutsift.io.tables import TEXT
 from mutsift.reference.changes import labelled
@@ -35,17 +35,17 @@ def is_cohort_file(source: Source) -> bool:
 
 def write_cohort(cohort: Cohort, stream: BinaryIO) -> None:
     # For those who open the file themselves; mutsift works it out anew.
-    status = labelled(cohort.intake.ledger.reasons, REASON_NAMES)
-    write_evidence(cohort.intake.evidence, cohort.reference, stream, status=status)
+    status = labelled(cohort.account.ledger.reasons, REASON_NAMES)
+    write_raw_cohort(cohort.account.raw, cohort.reference, stream, status=status)
 
 
-def write_evidence(
-    evidence: Evidence, reference: Reference, stream: BinaryIO, **further_columns: pa.Array
+def write_raw_cohort(
+    raw: RawCohort, reference: Reference, stream: BinaryIO, **further_columns: pa.Array
 ) -> None:
     from pyarrow import parquet
 
     columns = {}
-    for name, column in evidence.calls.items():
+    for name, column in raw.variants.items():
         if column.dtype == "category":
             # Unused labels would make the bytes depend on the route that the calls took.
             is_used = np.bincount(codes_of(column), minlength=len(values_of(column))) > 0
@@ -56,12 +56,12 @@ def write_evidence(
     metadata = {
         "format": FORMAT_VERSION,
         "reference": reference.checksum,
-        "rules": asdict(evidence.rules),
-        "samples": {f.name: [getattr(s, f.name) for s in evidence.samples] for f in fields(Sample)},
-        "panels": {n: [t.starts.tolist(), t.ends.tolist()] for n, t in evidence.panels.items()},
+        "rules": asdict(raw.rules),
+        "samples": {f.name: [getattr(s, f.name) for s in raw.samples] for f in fields(Sample)},
+        "panels": {n: [t.starts.tolist(), t.ends.tolist()] for n, t in raw.panels.items()},
     }
-    if evidence.remarks is not None:
-        metadata["batch"] = asdict(evidence.remarks)
+    if raw.remarks is not None:
+        metadata["batch"] = asdict(raw.remarks)
     table = pa.table(columns | further_columns)
     coded = [field.name for field in table.schema if field.type == TEXT]
     with parquet.ParquetWriter(
@@ -88,7 +88,7 @@ def read_cohort_file(
         if metadata["reference"] != reference.checksum:
             cause = "this cohort was built on another reference"
             raise source.error(cause, "Use that reference, or build the cohort again on this one")
-        calls = file.read(CALL_COLUMNS)
+        variants = file.read(VARIANT_COLUMNS)
     except (pa.ArrowInvalid, OSError):
         raise source.error("the cohort file is truncated or damaged", _REBUILD) from None
     names, columns = metadata["samples"].keys(), metadata["samples"].values()
@@ -98,4 +98,4 @@ def read_cohort_file(
         for name, (starts, ends) in metadata["panels"].items()
     }
     remarks = Remarks(**metadata["batch"]) if "batch" in metadata else None
-    return calls, samples, panels, Rules.of(metadata["rules"]), remarks
+    return variants, samples, panels, Rules.of(metadata["rules"]), remarks

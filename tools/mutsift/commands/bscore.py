@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from mutsift.commands import options
-from mutsift.commands.figure_options import FigureFile, figure_options, svg_option
 from mutsift.commands.framework import INPUT_FILE, OUTPUT_FILE, OUTPUT_FOLDER, Job, executable
 from mutsift.commands.model_options import ModelInput, model_options, weight_outputs
+from mutsift.commands.options import FigureFile, figure_options, svg_option
 
 thresholds_option = click.option(
     "--thresholds",
@@ -67,8 +67,8 @@ def command(
     **scoring: Any,
 ) -> None:
     """Rank mutations by how much more they recur than the background explains, and call drivers."""
-    from mutsift.analysis.bscore import score_mutations
-    from mutsift.analysis.cohorts import cohort_summary, read_query
+    from mutsift.cohort.read import cohort_summary, read_query
+    from mutsift.drivers.table import score_mutations
 
     if gene_roles is not None and recurrence is None:
         raise click.UsageError("--gene-roles needs --recurrence, the folder for that analysis.")
@@ -86,7 +86,7 @@ def command(
     if patients is not None:
         job.outputs.write_table(patients, scores.patients)
     if figure is not None:
-        from mutsift.analysis.figures import draw_calls
+        from mutsift.figures.calls import draw_calls
 
         is_whole = query is None and scoring["genes"] is None
         figure.write(draw_calls(scores, cohort, scoring["level"], is_whole))
@@ -98,7 +98,9 @@ def command(
         job.outputs.write_table(recurrence_table, boxes)
     findings = {"bscore": scores.summary}
     if recurrence is not None:
-        from mutsift.analysis.recurrence import analyse_recurrence, write_recurrence
+        from mutsift.analysis.recurrence import analyse_recurrence
+        from mutsift.figures.folders import write_folder
+        from mutsift.figures.recurrence import FIGURES, draw_figure
 
         limits = {name: scoring[name] for name in ("level", "genes")}
         result = analyse_recurrence(
@@ -108,6 +110,6 @@ def command(
             per_type=per_type,
             **limits,
         )
-        write_recurrence(result, job.outputs, recurrence, svg=svg)
+        write_folder(job.outputs, recurrence, result.tables, FIGURES, draw_figure, svg)
         findings["recurrence"] = result.summary
     job.write_summary(summary, cohort_summary(cohort), findings, weights)

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from mutsift.commands import options
-from mutsift.commands.figure_options import FigureFile, figure_options
 from mutsift.commands.framework import OUTPUT_FILE, Job, executable
+from mutsift.commands.options import FigureFile, figure_options
 
 _FOR_READING = ("inputs", "by_file", "tumor_sample")
 
@@ -43,10 +43,10 @@ def command(
     summary: Path | None,
 ) -> None:
     """Read mutation files, or merge cohort files, into one file that every tool takes."""
-    from mutsift.analysis.cohorts import cohort_summary
-    from mutsift.cohort import listings
+    from mutsift.cohort import tables
+    from mutsift.cohort.read import cohort_summary
     from mutsift.cohort.storage import write_cohort
-    from mutsift.cohort.unscored import unscored_changes
+    from mutsift.cohort.tables import unscored_changes
 
     if batch:
         if any((annotated, skipped, sample_counts, unscored, figure, summary)):
@@ -57,23 +57,23 @@ def command(
     with job.outputs.open(output) as stream:
         write_cohort(cohort, stream)
     for path, listing in (
-        (annotated, listings.annotated_mutations),
-        (skipped, listings.skipped_rows),
-        (sample_counts, listings.sample_counts),
+        (annotated, tables.annotated_mutations),
+        (skipped, tables.skipped_rows),
+        (sample_counts, tables.sample_counts),
         (unscored, unscored_changes),
     ):
         if path is not None:
             job.outputs.write_table(path, listing(cohort))
     if figure is not None:
-        from mutsift.report.burden_figure import burden_figure
+        from mutsift.figures.profiles import burden_figure
 
-        figure.write(burden_figure(listings.sample_counts(cohort)))
+        figure.write(burden_figure(tables.sample_counts(cohort)))
     job.write_summary(summary, cohort_summary(cohort))
 
 
 def _write_batch(job: Job, given: options.CohortInput, reference: Path, output: Path) -> None:
-    from mutsift.analysis.cohorts import read_batch
-    from mutsift.cohort.storage import write_evidence
+    from mutsift.cohort.read import read_batch
+    from mutsift.cohort.storage import write_raw_cohort
     from mutsift.reference.storage import open_reference
 
     for name, value in given.options.items():
@@ -83,4 +83,4 @@ def _write_batch(job: Job, given: options.CohortInput, reference: Path, output: 
     opened = open_reference(reference)
     reading = {name: given.options[name] for name in _FOR_READING}
     with job.outputs.open(output) as stream:
-        write_evidence(read_batch(given.mutations, opened, **reading), opened, stream)
+        write_raw_cohort(read_batch(given.mutations, opened, **reading), opened, stream)

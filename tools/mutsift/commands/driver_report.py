@@ -33,8 +33,8 @@ def command(
     RESULTS are folders, or any of the tools' tables, summaries and cohort file under any names.
     With the cohort file, the page also maps selection along the leading genes.
     """
-    from mutsift.analysis.report import build_report, read_results
     from mutsift.reference.storage import open_reference
+    from mutsift.report.build import build_report, read_results
 
     found = read_results(results, open_reference(reference))
     job.outputs.protect(found.files)

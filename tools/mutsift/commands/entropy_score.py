@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mutsift.commands import options
-from mutsift.commands.figure_options import FigureFile, figure_options
 from mutsift.commands.framework import INPUT_FILE, OUTPUT_FILE, Job, executable
+from mutsift.commands.options import FigureFile, figure_options
 
 if TYPE_CHECKING:
     from mutsift.reference.index import Reference
@@ -44,9 +44,9 @@ class EntropyOptions:
 
     def read(self, reference: "Reference") -> dict[str, Any]:
         """Keyword arguments for `score_entropy`. Call it early, so that a bad file fails fast."""
-        from mutsift.background.models import read_models
-        from mutsift.cohort.drivers import read_drivers
-        from mutsift.scores.entropy.labels import read_labels
+        from mutsift.cohort.known_drivers import read_drivers
+        from mutsift.entropy.backgrounds import read_models
+        from mutsift.entropy.labels import read_labels
 
         models, table = self.chosen["models"], self.chosen["labels"]
         labels = [(name, read_drivers(given, reference)) for name, given in self.chosen["label"]]
@@ -100,11 +100,11 @@ def command(
 
     Low likeliness points to selection, and low entropy to a gain of function.
     """
-    from mutsift.analysis.cohorts import cohort_summary
-    from mutsift.analysis.entropy import score_entropy
-    from mutsift.cohort.drivers import read_drivers
+    from mutsift.cohort.known_drivers import read_drivers
+    from mutsift.cohort.read import cohort_summary
+    from mutsift.entropy.labels import DRIVER, set_name
+    from mutsift.entropy.scores import score_entropy
     from mutsift.reference.storage import open_reference
-    from mutsift.scores.entropy.labels import DRIVER, set_name
 
     opened = open_reference(reference)
     known = None if drivers is None else read_drivers(drivers, opened)
@@ -128,7 +128,7 @@ def command(
         if path is not None:
             job.outputs.write_table(path, table)
     if figure is not None:
-        from mutsift.analysis.figures import draw_entropy
+        from mutsift.figures.entropy import draw_entropy
 
         figure.write(draw_entropy(scores))
     job.write_summary(summary, cohort_summary(cohort), {"entropy": scores.summary})

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mutsift.commands import options
-from mutsift.commands.figure_options import SVG_SETTINGS
 from mutsift.commands.framework import INPUT_FILE, Job, executable
+from mutsift.commands.options import SVG_SETTINGS
 
 if TYPE_CHECKING:
-    from mutsift.analysis.extremes import ExtremeValues
     from mutsift.extremes.group import FitSettings
+    from mutsift.extremes.results import ExtremeValues
 
 _RANK = {"type": click.IntRange(1, 10_000), "metavar": "RANK"}
 _PARAMETERS = ("shape", "scale", "location")
@@ -86,8 +86,8 @@ class GevOptions:
     def settings(self, seed: int) -> "FitSettings":
         from dataclasses import fields, replace
 
+        from mutsift.extremes.bayes import PUBLISHED_PRIORS, Normal, Priors
         from mutsift.extremes.group import FitSettings
-        from mutsift.extremes.priors import PUBLISHED_PRIORS, Normal, Priors
 
         own = {name: Normal(*p) for name in _PARAMETERS if (p := self.chosen[f"prior_{name}"])}
         base = PUBLISHED_PRIORS if self.chosen["priors"] == "published" else Priors()
@@ -95,11 +95,16 @@ class GevOptions:
         return FitSettings(**{field.name: values[field.name] for field in fields(FitSettings)})
 
     def write(self, job: Job, result: "ExtremeValues", folder: Path) -> dict[str, bytes]:
-        from mutsift.analysis.extremes import write_extremes
+        """Write the tables and figures under their fixed names, as `write_folder` does."""
+        from mutsift.extremes.tables import COLUMNS, replicates_table
+        from mutsift.figures.extremes import RECIPES, draw_figure
+        from mutsift.figures.folders import write_folder
 
-        extras = {name: self.chosen[name] for name in ("replicates", "svg")}
-        figures = not self.chosen["no_figures"]
-        return write_extremes(result, job.outputs, folder, figures=figures, **extras)
+        job.outputs.supersede(folder / f"{name}.tsv" for name in COLUMNS)
+        if self.chosen["replicates"]:
+            job.outputs.write_table(folder / "replicates.tsv", replicates_table(result.groups))
+        draw = None if self.chosen["no_figures"] else draw_figure
+        return write_folder(job.outputs, folder, result.tables, RECIPES, draw, self.chosen["svg"])
 
 
 gev_options = options.bundle("gev", _GEV_OPTIONS, GevOptions)
@@ -133,22 +138,22 @@ def command(
 
     Give MUTATIONS and --reference, or --values and --patients.
     """
-    from mutsift.analysis import extremes
+    from mutsift.extremes import results
 
     if values is not None:
-        from mutsift.extremes.values import read_values
+        from mutsift.extremes.frequencies import read_values
 
         if patients is None:
             raise click.UsageError("--values needs --patients, the number of patients behind them.")
         _refuse_cohort_options(mutations)
         frequencies = read_values(values)
-        result = extremes.fit_values(frequencies, patients, gev.settings(seed))
+        result = results.fit_values(frequencies, patients, gev.settings(seed))
         rows = len(frequencies)
         read = {"rows_read": rows, "rows_used": rows, "skipped": {}, "patients": patients}
     else:
-        from mutsift.analysis.bscore import score_mutations
-        from mutsift.analysis.cohorts import cohort_summary
-        from mutsift.cohort.drivers import read_drivers
+        from mutsift.cohort.known_drivers import read_drivers
+        from mutsift.cohort.read import cohort_summary
+        from mutsift.drivers.table import score_mutations
         from mutsift.reference.storage import open_reference
 
         if reference is None or not mutations.is_given:
@@ -159,7 +164,7 @@ def command(
         known = read_drivers(drivers, opened) if drivers is not None else None
         cohort = mutations.read(opened)
         chosen = known or score_mutations(cohort).drivers["gene"].unique()
-        result = extremes.fit_extremes(cohort, chosen, gev.settings(seed))
+        result = results.fit_extremes(cohort, chosen, gev.settings(seed))
         read = cohort_summary(cohort)
     gev.write(job, result, output)
     job.write_summary(summary, read, {"gev": result.summary})

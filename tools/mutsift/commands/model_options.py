@@ -9,7 +9,7 @@ from mutsift.commands.framework import INPUT_FILE, OUTPUT_FILE, Job
 from mutsift.commands.options import bundle, together
 
 if TYPE_CHECKING:
-    from mutsift.background.model import Mutabilities, MutabilityModel
+    from mutsift.background.mutability import Mutabilities, MutabilityModel
     from mutsift.reference.index import Reference
 
 _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
@@ -72,7 +72,7 @@ class ModelInput:
         return "gene_weight" in self.options or "snps" in self.options
 
     def read(self, reference: "Reference") -> "MutabilityModel":
-        from mutsift.analysis.weights import mutability_model
+        from mutsift.background.mutability_options import mutability_model
 
         return mutability_model(reference, **self.options)
 
@@ -87,8 +87,8 @@ class ModelInput:
         """Write the tables asked for about each group's weights, and return a summary section."""
         if not self.has_weights:
             return {}
-        from mutsift.analysis.weights import weight_correlations, weight_table
-        from mutsift.background.weight_files import read_covariates
+        from mutsift.background.gene_weights import read_covariates
+        from mutsift.background.mutability_options import weight_correlations, weight_table
 
         by_group = {group: each.weights for group, each in mutabilities.items() if each.weights}
         strengths = {group: each.prior_strength for group, each in by_group.items()}

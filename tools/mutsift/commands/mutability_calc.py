@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from mutsift.commands import options
-from mutsift.commands.figure_options import FigureFile, figure_options
 from mutsift.commands.framework import INPUT_FILE, OUTPUT_FILE, Job, executable
 from mutsift.commands.model_options import ModelInput, model_options, weight_outputs
+from mutsift.commands.options import FigureFile, figure_options
 
 if TYPE_CHECKING:
     from mutsift.reference.changes import Level
@@ -57,8 +57,8 @@ def command(
     # Arrow's own allocator holds on to about 40 MB for each thread; this is read when it loads.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
-    from mutsift.analysis.cohorts import cohort_summary
-    from mutsift.analysis.mutability import possible_changes
+    from mutsift.background.possible_changes import possible_changes
+    from mutsift.cohort.read import cohort_summary
     from mutsift.cohort.samples import POOLED
     from mutsift.io.lists import gene_names
     from mutsift.reference.bare_cds import reference_from_cds
@@ -79,7 +79,7 @@ def command(
         job.outputs.write_table(codon_totals, possible.codon_totals())
     job.outputs.write_table(output, possible.changes(level))
     if figure is not None:
-        from mutsift.analysis.figures import draw_mutability
+        from mutsift.figures.profiles import draw_mutability
 
         figure.write(draw_mutability(possible))
     about_cohort = {} if cohort is None else cohort_summary(cohort)

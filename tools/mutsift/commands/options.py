@@ -1,6 +1,7 @@
 """Options that several executables share, defined once."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import reduce, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,51 +17,13 @@ from mutsift.commands.framework import (
 )
 
 if TYPE_CHECKING:
-    from mutsift.cohort.model import Cohort
+    from mutsift.cohort.cohort import Cohort
     from mutsift.reference.index import Reference
 
 Callback = Callable[..., None]
 Decorator = Callable[[Callback], Callback]
 
 FRACTION = click.FloatRange(0, 1)
-
-
-def together(*decorators: Decorator) -> Decorator:
-    """Several options as one decorator, shown in the order given."""
-    return lambda function: reduce(lambda f, decorate: decorate(f), reversed(decorators), function)
-
-
-def bundle(name: str, declared: dict[str, dict[str, Any]], make: Callable[..., Any]) -> Decorator:
-    """Options, by flag, that reach the callback as one argument: `make` of their values."""
-
-    def decorate(function: Callback) -> Callback:
-        @wraps(function)
-        def bundled(job: Job, **given: Any) -> None:
-            keys = (flag.lstrip("-").replace("-", "_") for flag in declared)
-            value = make({key: given.pop(key) for key in keys})
-            function(job, **given, **{name: value})
-
-        parameters = (
-            (click.option if flag.startswith("-") else click.argument)(flag, **settings)
-            for flag, settings in declared.items()
-        )
-        return together(*parameters)(bundled)
-
-    return decorate
-
-
-def output_file(what: str) -> Decorator:
-    return click.option("-o", "--output", type=OUTPUT_FILE, required=True, help=what)
-
-
-def output_folder(what: str = "Folder for the results.") -> Decorator:
-    return click.option("-o", "--output", type=OUTPUT_FOLDER, required=True, help=what)
-
-
-def reference_option(required: bool = True) -> Decorator:
-    text = "The file that reference-builder wrote."
-    return click.option("--reference", type=INPUT_FILE, required=required, help=text)
-
 
 summary_option = click.option(
     "--summary", type=OUTPUT_FILE, help="Also write what was read, skipped and found, as JSON."
@@ -73,16 +36,6 @@ level_option = click.option(
 )
 genes_option = click.option(
     "--genes", metavar="FILE|LIST", help="Write only these genes: a file, or names with commas."
-)
-per_type_option = together(
-    click.option(
-        "--per-type", is_flag=True, help="Add results for each cancer type to the pooled ones."
-    ),
-    click.option(
-        "--per-type-if-several",
-        is_flag=True,
-        help="The same, unless the cohort has only one type, as mutsift run does.",
-    ),
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, help="Seed of the random numbers."
@@ -143,6 +96,66 @@ _COHORT_OPTIONS: dict[str, dict[str, Any]] = {
     },
 }
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMATS = ("png", "pdf", "svg")
+
+SVG_SETTINGS: dict[str, Any] = {
+    "is_flag": True,
+    "help": "Write the folder's figures as SVG too, beside PNG and PDF.",
+}
+svg_option = click.option("--svg", **SVG_SETTINGS)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    """Several options as one decorator, shown in the order given."""
+    return lambda function: reduce(lambda f, decorate: decorate(f), reversed(decorators), function)
+
+
+def bundle(name: str, declared: dict[str, dict[str, Any]], make: Callable[..., Any]) -> Decorator:
+    """Options, by flag, that reach the callback as one argument: `make` of their values."""
+
+    def decorate(function: Callback) -> Callback:
+        @wraps(function)
+        def bundled(job: Job, **given: Any) -> None:
+            keys = (flag.lstrip("-").replace("-", "_") for flag in declared)
+            value = make({key: given.pop(key) for key in keys})
+            function(job, **given, **{name: value})
+
+        parameters = (
+            (click.option if flag.startswith("-") else click.argument)(flag, **settings)
+            for flag, settings in declared.items()
+        )
+        return together(*parameters)(bundled)
+
+    return decorate
+
+
+def output_file(what: str) -> Decorator:
+    return click.option("-o", "--output", type=OUTPUT_FILE, required=True, help=what)
+
+
+def output_folder(what: str = "Folder for the results.") -> Decorator:
+    return click.option("-o", "--output", type=OUTPUT_FOLDER, required=True, help=what)
+
+
+def reference_option(required: bool = True) -> Decorator:
+    text = "The file that reference-builder wrote."
+    return click.option("--reference", type=INPUT_FILE, required=required, help=text)
+
+
+per_type_option = together(
+    click.option(
+        "--per-type", is_flag=True, help="Add results for each cancer type to the pooled ones."
+    ),
+    click.option(
+        "--per-type-if-several",
+        is_flag=True,
+        help="The same, unless the cohort has only one type, as mutsift run does.",
+    ),
+)
+
 
 class CohortInput:
     """The mutation files and cohort options of a command line."""
@@ -156,7 +169,7 @@ class CohortInput:
         return bool(self.mutations or self.options["inputs"])
 
     def read(self, reference: "Path | Reference", awaits_query: bool = False) -> "Cohort":
-        from mutsift.analysis.cohorts import read_cohort
+        from mutsift.cohort.read import read_cohort
         from mutsift.reference.storage import open_reference
 
         opened = open_reference(reference) if isinstance(reference, Path) else reference
@@ -164,3 +177,49 @@ class CohortInput:
 
 
 cohort_options = bundle("mutations", _COHORT_OPTIONS, CohortInput)
+
+
+@dataclass(frozen=True)
+class FigureFile:
+    job: Job
+    path: Path
+    image_format: str
+
+    def write(self, figure: "Figure") -> None:
+        from mutsift.figures.canvas import render
+
+        with self.job.outputs.open(self.path) as stream:
+            stream.write(render(figure, self.image_format))
+
+
+def figure_options(what: str) -> Callable[[Callback], Callback]:
+    """--figure and --figure-format. They reach the callback as `figure`, None if not asked for."""
+
+    def decorate(function: Callback) -> Callback:
+        @wraps(function)
+        def bundled(job: Job, figure: Path | None, figure_format: str | None, **given: Any) -> None:
+            function(job, figure=_chosen(job, figure, figure_format), **given)
+
+        return together(
+            click.option(
+                "--figure", type=OUTPUT_FILE, help=f"Also draw {what} (.png, .pdf or .svg)."
+            ),
+            click.option(
+                "--figure-format",
+                type=click.Choice(FORMATS, case_sensitive=False),
+                help="The format of --figure, whatever its name ends in.",
+            ),
+        )(bundled)
+
+    return decorate
+
+
+def _chosen(job: Job, path: Path | None, image_format: str | None) -> FigureFile | None:
+    if path is None:
+        if image_format is not None:
+            raise click.UsageError("--figure-format needs --figure, the file to draw into.")
+        return None
+    image_format = image_format or path.suffix.removeprefix(".").lower()
+    if image_format not in FORMATS:
+        raise click.UsageError("End --figure in .png, .pdf or .svg, or give --figure-format.")
+    return FigureFile(job, path, image_format)

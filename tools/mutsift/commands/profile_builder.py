@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from mutsift.commands import options
-from mutsift.commands.figure_options import FigureFile, figure_options
 from mutsift.commands.framework import INPUT_FILE, OUTPUT_FILE, Job, executable
+from mutsift.commands.options import FigureFile, figure_options
 
 
 @executable("profile-builder")
@@ -39,8 +39,8 @@ def command(
     summary: Path | None,
 ) -> None:
     """Measure the rates of the 96 trinucleotide channels, pooled and for each cancer type."""
-    from mutsift.analysis.cohorts import cohort_summary
-    from mutsift.analysis.profiles import build_profiles
+    from mutsift.background.profile_tables import build_profiles
+    from mutsift.cohort.read import cohort_summary
 
     cohort = mutations.read(reference)
     profiles = build_profiles(cohort, genome=genome)
@@ -52,7 +52,7 @@ def command(
     if mutagene is not None:
         job.outputs.write_text(mutagene, profiles.mutagene_text())
     if figure is not None:
-        from mutsift.report.profile_figures import profile_figure
+        from mutsift.figures.profiles import profile_figure
 
         figure.write(profile_figure(profiles.table))
     job.write_summary(summary, cohort_summary(cohort), {"profile": profiles.summary})

@@ -47,17 +47,17 @@ def command(
     gev: GevOptions,
 ) -> None:
     """Do everything: cohort, profile, driver calls, entropy, extreme values and the report."""
-    from mutsift.analysis.bscore import score_mutations
-    from mutsift.analysis.cohorts import cohort_summary
-    from mutsift.analysis.entropy import score_entropy
-    from mutsift.analysis.extremes import fit_extremes
-    from mutsift.analysis.profiles import build_profiles
     from mutsift.analysis.recurrence import recurrence_boxes
-    from mutsift.analysis.report import build_report
-    from mutsift.cohort.drivers import read_drivers
+    from mutsift.background.profile_tables import build_profiles
+    from mutsift.cohort.known_drivers import read_drivers
+    from mutsift.cohort.read import cohort_summary
     from mutsift.cohort.storage import write_cohort
-    from mutsift.cohort.unscored import unscored_changes
+    from mutsift.cohort.tables import unscored_changes
+    from mutsift.drivers.table import score_mutations
+    from mutsift.entropy.scores import score_entropy
+    from mutsift.extremes.results import fit_extremes
     from mutsift.reference.storage import open_reference
+    from mutsift.report.build import build_report
     from mutsift.report.results import Results
 
     # The small files come first, so that a mistake in one costs no time.

@@ -6,8 +6,10 @@ from typing import Any
 import click
 
 from mutsift.commands import options
-from mutsift.commands.figure_options import svg_option
 from mutsift.commands.framework import INPUT_FILE, Job, executable
+from mutsift.commands.options import svg_option
+
+FIGURES = ("roc", "precision_recall", "genes", "mutability")
 
 
 @executable("score-eval")
@@ -76,12 +78,19 @@ def command(
     SCORES names its mutations as --truth does. To score unobserved mutations too, run bscore with
     the labelled table as --query.
     """
-    from mutsift.analysis.evaluation import evaluate_scores, write_evaluation
+    from mutsift.evaluation.evaluate import evaluate_scores
+    from mutsift.figures.folders import write_folder
     from mutsift.reference.storage import open_reference
 
     opened = None if reference is None else open_reference(reference)
     result = evaluate_scores(scores, truth, reference=opened, **choices)
-    write_evaluation(result, job.outputs, output, figures=not no_figures, svg=svg)
+    write_folder(job.outputs, output, result.tables, FIGURES, None if no_figures else _draw, svg)
     job.write_summary(output / "summary.json", result.summary)
     if summary and summary.resolve() != (output / "summary.json").resolve():
         job.write_summary(summary, result.summary)
+
+
+def _draw(name: str, tables: Any) -> Any:
+    from mutsift.figures.evaluation import draw_figure
+
+    return draw_figure(name, tables)

@@ -1,4 +1,4 @@
-"""The posterior of the GEV's parameters, by independence Metropolis-Hastings.
+"""The priors and posterior of the GEV's parameters, by independence Metropolis-Hastings.
 
 Proposals do not depend on the chain's state, so their likelihoods are computed as one array. The
 proposal is fitted to the posterior beforehand, and is fixed while the chains run.
@@ -6,18 +6,24 @@ proposal is fitted to the posterior beforehand, and is fixed while the chains ru
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from mutsift.arrays import Array
-from mutsift.extremes.convergence import rhat_and_ess
-from mutsift.extremes.distribution import Distribution, off_zero
+from mutsift.extremes.distribution import (
+    Distribution,
+    Likelihood,
+    blocks_of,
+    off_zero,
+    to_parameters,
+)
 from mutsift.extremes.fitting import quantile_starts
-from mutsift.extremes.likelihood import Likelihood, blocks_of, to_parameters
-from mutsift.extremes.priors import Priors
-from mutsift.extremes.sample import Sample
+from mutsift.extremes.frequencies import Sample
 from mutsift.matrices import dot, eliminate
+from mutsift.stats.convergence import rhat_and_ess
+
+LOG_SCALE_SD = 1.5
 
 CHAINS = 4
 DRAWS = 20_000
@@ -32,6 +38,43 @@ WARM_UP_ROUNDS = (4, 30)
 SHARED_BY = 50
 GOOD_EFFICIENCY = 0.25
 DEGREES_OF_FREEDOM = 4
+
+
+class Normal(NamedTuple):
+    mean: float
+    sd: float
+
+    def log_density(self, values: Array) -> Array:
+        """Up to a constant."""
+        return -0.5 * ((values - self.mean) / self.sd) ** 2
+
+
+SHAPE_PRIOR = Normal(1.0, 0.5)
+PUBLISHED_SCALE = Normal(2.5e-4, 3.2e-4)
+PUBLISHED_LOCATION = Normal(1.5e-3, 1e-4)
+
+
+@dataclass(frozen=True)
+class Priors:
+    """Normal priors. A scale or location that is left out is set from each group's size."""
+
+    shape: Normal = SHAPE_PRIOR
+    scale: Normal | None = None
+    location: Normal | None = None
+
+    def log_density(self, parameters: Array, sample: Sample) -> Array:
+        """The density of shape, log scale and location, up to a constant."""
+        shape, scale, location = parameters
+        if self.scale is None:
+            one_patient = 1 / sample.patients.max()
+            of_scale = Normal(np.log(one_patient), LOG_SCALE_SD).log_density(np.log(scale))
+        else:
+            of_scale = self.scale.log_density(scale) + np.log(scale)
+        of_location = self.location or Normal(sample.values[0], sample.values[0])
+        return self.shape.log_density(shape) + of_scale + of_location.log_density(location)
+
+
+PUBLISHED_PRIORS = Priors(SHAPE_PRIOR, PUBLISHED_SCALE, PUBLISHED_LOCATION)
 
 
 @dataclass(frozen=True)

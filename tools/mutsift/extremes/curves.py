@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mutsift.arrays import Array
-from mutsift.extremes.columns import from_parts
 from mutsift.extremes.distribution import PARAMETERS, Distribution
+from mutsift.extremes.frequencies import Sample
 from mutsift.extremes.group import MIN_DISTINCT_VALUES, MODELS, GroupFit
-from mutsift.extremes.sample import Sample
+from mutsift.extremes.tables import from_parts
 from mutsift.matrices import dot
 
 Part = dict[str, Any]

@@ -9,7 +9,7 @@ from mutsift.arrays import Array
 from mutsift.extremes.bootstrap import batches_of
 from mutsift.extremes.distribution import Distribution
 from mutsift.extremes.fitting import Fit, fit, refit
-from mutsift.extremes.sample import Batch, Method, Sample
+from mutsift.extremes.frequencies import Batch, Method, Sample
 
 SIMULATIONS = 999
 SITES_PER_BIN = 5

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mutsift.cohort.samples import POOLED
-from mutsift.extremes.bayes import DRAWS, Posterior, sample_posterior
+from mutsift.extremes.bayes import DRAWS, Posterior, Priors, sample_posterior
 from mutsift.extremes.bootstrap import Bootstrap, bootstrap
 from mutsift.extremes.distribution import Distribution, Model
 from mutsift.extremes.fitting import Fit, fit
+from mutsift.extremes.frequencies import Method, Sample
 from mutsift.extremes.goodness import FitTest, check_fit, tail_pvalue
-from mutsift.extremes.priors import Priors
-from mutsift.extremes.sample import Method, Sample
 from mutsift.runtime import generator_for
 
 MODELS: tuple[Model, ...] = ("gev", "gpd", "pareto")

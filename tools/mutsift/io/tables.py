@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from mutsift.errors import InputError
+from mutsift.io.cells import MISSING, parse_integer, parse_number, shows_decimal_comma
 from mutsift.io.layouts import Header, Kind, Layout, clean_cell, find_header, split_line
-from mutsift.io.numbers import MISSING, parse_integer, parse_number, shows_decimal_comma
 from mutsift.io.ragged import BadRow, squared
 from mutsift.io.sources import BLOCK_BYTES, SAVE_AS_TEXT, PathLike, Source, open_source
 from mutsift.runtime import in_threads, track

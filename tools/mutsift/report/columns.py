@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mutsift.scores.calls import DRIVER, POTENTIAL_DRIVER
+from mutsift.drivers.calls import DRIVER, POTENTIAL_DRIVER
 
 
 class Column(NamedTuple):

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from mutsift.cohort.listings import sample_counts
-from mutsift.report import entropy_figures, evaluation_figures, extreme_figures, recurrence_figures
-from mutsift.report.burden_figure import burden_figure
-from mutsift.report.call_figures import Possible, qq_figure
-from mutsift.report.canvas import render
+from mutsift.cohort.tables import sample_counts
+from mutsift.figures import entropy as entropy_figures
+from mutsift.figures import evaluation as evaluation_figures
+from mutsift.figures import extremes as extreme_figures
+from mutsift.figures import recurrence as recurrence_figures
+from mutsift.figures.calls import Possible, qq_figure
+from mutsift.figures.canvas import render
+from mutsift.figures.profiles import burden_figure, profile_figure
 from mutsift.report.findings import Group
-from mutsift.report.profile_figures import profile_figure
 from mutsift.report.results import Results
 
 # Screen pixels for each of an image's own, which makes its 9-point text as large as the page's.

@@ -4,9 +4,9 @@ import shlex
 from typing import Any, NamedTuple
 
 from mutsift import __version__
+from mutsift.drivers.calls import DRIVER, POTENTIAL_DRIVER
 from mutsift.report.findings import Group
 from mutsift.report.results import Results
-from mutsift.scores.calls import DRIVER, POTENTIAL_DRIVER
 
 CITATIONS = {
     "bscore": "Brown et al. (2019). Finding driver mutations in "

@@ -9,15 +9,14 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from mutsift.cohort.storage import is_cohort_file
+from mutsift.drivers.thresholds import CALLS
 from mutsift.errors import InputError
 from mutsift.io.layouts import find_header
 from mutsift.io.outputs import SUMMARY_FORMAT
 from mutsift.io.sources import COPY_AGAIN, PathLike, Source, open_source
 from mutsift.io.tables import Table, parse_table
 from mutsift.reference.index import Reference
-from mutsift.report.layouts import LAYOUTS, SHOWN
-from mutsift.report.results import Results, Summary
-from mutsift.scores.thresholds import CALLS
+from mutsift.report.results import LAYOUTS, SHOWN, Results, Summary
 
 MOST_FILES = 20_000
 _WHAT_TO_GIVE = "Give the folder of `mutsift run`, or the tools' tables, summaries and cohort file"

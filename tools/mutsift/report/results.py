@@ -10,20 +10,103 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mutsift.cohort.model import Cohort
+from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.samples import POOLED
+from mutsift.drivers.selection.fit import COLUMNS as SELECTION_COLUMNS
+from mutsift.drivers.selection.fit import Selection
+from mutsift.extremes.tables import COLUMNS as EXTREME_COLUMNS
+from mutsift.io.layouts import Kind, Layout
 from mutsift.io.tsv import Frame
 from mutsift.reference.changes import Level
 from mutsift.reference.index import Reference
-from mutsift.report.layouts import SHOWN
-from mutsift.scores.selection.model import COLUMNS as SELECTION_COLUMNS
-from mutsift.scores.selection.model import Selection
+
+_TEXT = (
+    "group gene transcript mutation consequence call chrom ref alt channel class patient "
+    "cancer_type amino_acid changes labels candidate level role bin model method parameter "
+    "interval series status tail note prior_group prior_method subset score in_mean label"
+)
+_WHOLE = (
+    "observed patients pos codon count site rank sites recurrent_sites resamples failed "
+    "drivers passengers"
+)
+KINDS: dict[str, Kind] = dict.fromkeys(_TEXT.split(), "text")
+KINDS |= dict.fromkeys(_WHOLE.split(), "integer")
+
+_PLACE = "chrom pos ref alt"
+_BOX = "p5 q1 median q3 p95"
+# The columns that a table must have, and those that it may have.
+_SHOWN = {
+    "bscore": (
+        "group gene transcript mutation consequence mutability observed patients log10_bscore "
+        "expected pvalue qvalue selection call",
+        f"{_PLACE} selection_low selection_high",
+    ),
+    "patients": ("group patient cancer_type gene mutation consequence call", ""),
+    "unscored": (f"gene mutation class codon {_PLACE} observed patients", ""),
+    "profile": ("group channel count sites rate", ""),
+    "entropy": (
+        "group gene codon amino_acid observed changes likeliness_z entropy_z labels candidate",
+        "",
+    ),
+    "recurrence": (f"group level role consequence bin {_BOX}", ""),
+    "curves": ("subset score fpr sensitivity precision", ""),
+    "metrics": ("subset score drivers passengers missing auroc aupr", ""),
+    **{
+        name: (" ".join(columns), "")
+        for name, columns in EXTREME_COLUMNS.items()
+        if name not in ("replicates", "models")
+    },
+}
+# Our other tables. They may be named with the rest, as `results/*.tsv` does.
+_NOT_SHOWN = (
+    f"group level gene role consequence bin {_BOX}",
+    "group level role consequence spearman",
+    "group level role among kruskal_wallis_h",
+    "group score first second pvalue",
+    "group score set codons",
+    "group channel rate source",
+    "group gene raw_weight weight",
+    "gene transcript mutation consequence mutability",
+    "gene transcript codon mutability",
+    "sample patient cancer_type gene mutation channel",
+    "sample patient cancer_type snvs left_out",
+    "file line reason sample",
+    "subset gene score auroc in_mean",
+    f"bin label {_BOX}",
+    "gene mutation label frequency",
+    "line label reason",
+    "format call log10_bscore rule",
+    *(" ".join(EXTREME_COLUMNS[name]) for name in ("replicates", "models")),
+)
+# A ranked table that has lost a column must be refused, and not taken for mutability-calc's.
+_INCOMPLETE = (
+    "group gene mutation consequence mutability observed",
+    "observed patients log10_bscore expected pvalue qvalue",
+)
 
 Summary = dict[str, Any]
 
 _TYPES = {"text": pa.string(), "integer": pa.int64(), "number": pa.float64()}
 # Where summaries say the same thing, the earlier command is believed.
 _COMMANDS = ("run", "demo", "bscore", "entropy-score", "profile-builder", "cohort-builder")
+
+
+def _layout(name: str, required: str, optional: str = "") -> Layout:
+    columns = f"{required} {optional}".split()
+    kinds = {column: KINDS.get(column, "number") for column in columns}
+    return Layout(name, {column: (column,) for column in columns}, tuple(required.split()), kinds)
+
+
+SHOWN = {name: _layout(name, *columns) for name, columns in _SHOWN.items()}
+# The most demanding first, since some tables have all the columns of another.
+LAYOUTS = sorted(
+    [
+        *SHOWN.values(),
+        *(_layout("bscore", columns) for columns in _INCOMPLETE),
+        *(_layout("another table", columns) for columns in _NOT_SHOWN),
+    ],
+    key=lambda layout: -len(layout.required),
+)
 
 
 @dataclass(eq=False)

@@ -1,19 +1,39 @@
 """A simulated genome's genes as an Ensembl-style GTF, with isoforms that a builder must skip."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mutsift.arrays import Array, expand_ranges, run_starts
 from mutsift.runtime import generator_for
 from mutsift.simulation.genome import Genome
-from mutsift.simulation.text import joined, write_lines
 
 GENES_PER_BLOCK = 1_000
 # Transcripts that are not the main one lack their first exon, their last, or one between.
 _MAIN, _NO_START, _NO_END, _SKIPPING = range(4)
+
+
+def joined(*parts: object, separator: str = "") -> pa.Array:
+    """Join columns of any type, and single strings, row by row."""
+    columns = (part if isinstance(part, str) else _as_text(part) for part in parts)
+    return pc.binary_join_element_wise(*columns, separator)
+
+
+def write_lines(cells: Iterable[object], stream: BinaryIO) -> None:
+    """Write columns, and strings that are the same in every row, as tab-separated lines."""
+    lines = joined(joined(*cells, separator="\t"), "\n")
+    stream.write(
+        pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer()
+    )
+
+
+def _as_text(column: object) -> pa.Array:
+    text = (column if isinstance(column, pa.Array) else pa.array(column)).cast(pa.string())
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
 
 def write_gtf(genome: Genome, stream: BinaryIO) -> None:

@@ -1,9 +1,10 @@
-"""Cohorts with known rates and known drivers, on any reference.
+"""Cohorts with known rates, made-up spectra and planted drivers, on any reference.
 
 simulator = CohortSimulator(reference, gene_shape=4, site_shape=8)
 cohort = simulator.draw(500, drivers=choose_drivers(reference, 500), seed=1)
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,10 +14,10 @@ import pyarrow as pa
 
 from mutsift.arrays import Array, expand_ranges, run_starts, stable_order
 from mutsift.reference.changes import Changes
+from mutsift.reference.codons import MISSENSE, SLOTS, SPLICE, Impact
 from mutsift.reference.contexts import CHANNELS, NO_CHANNEL, OUTER_PAIRS, WIDE_CHANNEL
 from mutsift.reference.index import Reference
 from mutsift.runtime import generator_for
-from mutsift.simulation import spectra
 
 # Sites fall into one class for each five-base context with a pyrimidine at its centre.
 _FLANKS = 16 * OUTER_PAIRS
@@ -26,6 +27,23 @@ _CLASS_OF_WIDE = _WIDE // (3 * _FLANKS) * _FLANKS + _WIDE % _FLANKS
 _WIDE_BY_ALT = WIDE_CHANNEL.reshape(-1, 4)
 # Sites without a context fall into one last class, which is never drawn.
 _CLASS_OF_CODE = np.append(_CLASS_OF_WIDE, _CLASSES).astype(np.int16)[_WIDE_BY_ALT.max(axis=1)]
+
+SHORTEST_DRIVER_GENE = 150  # codons
+
+
+def spectrum(rates: dict[str, float]) -> Array:
+    """Rate 1 for every channel, but for those that match a pattern; the last match holds."""
+    result = np.ones(len(CHANNELS))
+    for pattern, rate in rates.items():
+        result[[bool(re.search(pattern, channel)) for channel in CHANNELS]] = rate
+    return result
+
+
+AGEING = spectrum({"T>[AG]": 0.5, "T>C": 1.5, "C>T": 3, r"C>T\]G": 35})
+ULTRAVIOLET = spectrum({"C>T": 2, r"C>T\]G": 12, r"C\[C>T": 22, r"T\[C>T": 40, r"T\[C>T\]G": 90})
+APOBEC = spectrum({"C>T": 3, r"C>T\]G": 18, r"T\[C>[GT]": 14, r"T\[C>[GT]\][AT]": 32})
+SMOKING = spectrum({"T>G": 0.4, "C>[GT]": 2, "C>A": 7, r"C\[C>A": 12, r"C>[AT]\]G": 16})
+PROOFREADING = spectrum({r"C>T\]G": 15, r"T\[T>G\]T": 25, r"T\[C>A\]T": 90, r"T\[C>T\]G": 150})
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +64,10 @@ class CancerType:
 
 
 CANCER_TYPES = (
-    CancerType("bladder", spectra.APOBEC, burden=160),
-    CancerType("colon", spectra.AGEING, burden=90),
-    CancerType("lung", spectra.SMOKING, burden=220),
-    CancerType("skin", spectra.ULTRAVIOLET, burden=330),
+    CancerType("bladder", APOBEC, burden=160),
+    CancerType("colon", AGEING, burden=90),
+    CancerType("lung", SMOKING, burden=220),
+    CancerType("skin", ULTRAVIOLET, burden=330),
 )
 
 
@@ -125,7 +143,7 @@ class CohortSimulator:
 
         parts = [_plant(random, planted, drivers["patients"].to_numpy(np.int64), patients)]
         for kind in cancer_types:
-            for is_hyper, spectrum in enumerate([kind.spectrum, spectra.PROOFREADING]):
+            for is_hyper, spectrum in enumerate([kind.spectrum, PROOFREADING]):
                 is_like = people["cancer_type"] == kind.name
                 group = people["burden"][is_like & (people["is_hypermutator"] == is_hyper)]
                 owner = np.repeat(group.index.to_numpy(), random.poisson(group))
@@ -207,3 +225,57 @@ def _plant(
     _, totals = np.unique(drivers.gene[driver], return_counts=True)
     dealt = [np.resize(random.permutation(patients), total) for total in totals]
     return np.concatenate([np.empty(0, np.int64), *dealt]), drivers.ids[driver]
+
+
+def choose_drivers(
+    reference: Reference,
+    patients: int,
+    oncogenes: int = 6,
+    suppressors: int = 6,
+    top_frequency: float = 0.3,
+    tail: float = 0.75,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Drivers for `CohortSimulator.draw`: `substitution`, `patients`, `role` and `frequency`.
+
+    An oncogene has a few missense changes at a few codons. A suppressor has truncating changes
+    anywhere, and varied missense changes at some codons. The driver of rank r has the frequency
+    `top_frequency / r ** tail`, and a binomial number of patients, which may be 0.
+    """
+    random = generator_for(seed, "drivers")
+    intervals = reference.intervals
+    overlapping = reference.gene_of(intervals.locate(intervals.repeats().start)[1])
+    long_enough = np.flatnonzero(reference.genes["codons"] >= SHORTEST_DRIVER_GENE)
+    genes = random.choice(np.setdiff1d(long_enough, overlapping), oncogenes + suppressors, False)
+
+    chosen = []
+    for index, gene in enumerate(genes):
+        possible = Changes.possible_at(reference, reference.sites_of(np.array([gene])), "codon")
+        possible = possible.take(possible.has_context)
+        missense = possible.ids[possible.consequence == MISSENSE]
+        if index < oncogenes:
+            chosen.append(_at_few_codons(random, missense, codons=5, changes=6))
+        else:
+            truncating = random.permutation(possible.ids[possible.impact == Impact.TRUNCATING])
+            varied = _at_few_codons(random, missense, codons=4, changes=14)
+            chosen.append(np.concatenate([truncating[:12], varied]))
+
+    is_oncogene = np.repeat(np.arange(len(genes)) < oncogenes, list(map(len, chosen)))
+    # The commonest drivers are mostly, but not only, hotspots of oncogenes.
+    ids = np.concatenate(chosen)
+    is_splice = Changes(reference, ids).consequence == SPLICE
+    order = np.argsort(random.random(len(ids)) * np.where(is_oncogene, 1, 8) + 2 * is_splice)
+    frequency = top_frequency / np.arange(1, len(order) + 1) ** tail
+    return pd.DataFrame(
+        {
+            "substitution": ids[order],
+            "patients": random.binomial(patients, frequency),
+            "role": np.where(is_oncogene[order], "oncogene", "suppressor"),
+            "frequency": frequency,
+        }
+    )
+
+
+def _at_few_codons(random: np.random.Generator, ids: Array, codons: int, changes: int) -> Array:
+    hotspots = random.choice(np.unique(ids // SLOTS), codons, replace=False)
+    return random.permutation(ids[np.isin(ids // SLOTS, hotspots)])[:changes]

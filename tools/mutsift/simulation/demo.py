@@ -14,19 +14,25 @@ from mutsift.reference.codons import MISSENSE
 from mutsift.reference.contigs import locus
 from mutsift.reference.index import Reference
 from mutsift.runtime import generator_for
-from mutsift.simulation import spectra
 from mutsift.simulation.annotation import write_gtf
-from mutsift.simulation.calls import annotate, as_deletions, as_insertions, write_vcf
-from mutsift.simulation.cohort import CancerType, CohortSimulator, SimulatedCohort
-from mutsift.simulation.drivers import choose_drivers
+from mutsift.simulation.cohort import (
+    AGEING,
+    SMOKING,
+    ULTRAVIOLET,
+    CancerType,
+    CohortSimulator,
+    SimulatedCohort,
+    choose_drivers,
+)
 from mutsift.simulation.genome import Genome, GenomePlan, simulate_genome
+from mutsift.simulation.mutation_files import annotate, as_deletions, as_insertions, write_vcf
 
 SEED = 1
 MUTATED_PATIENTS, UNMUTATED_PATIENTS, VCF_PATIENTS = 294, 6, 3
 CANCER_TYPES = (
-    CancerType("colon", spectra.AGEING, burden=7, spread=0.6),
-    CancerType("lung", spectra.SMOKING, burden=9, spread=0.6),
-    CancerType("skin", spectra.ULTRAVIOLET, burden=12, spread=0.6),
+    CancerType("colon", AGEING, burden=7, spread=0.6),
+    CancerType("lung", SMOKING, burden=9, spread=0.6),
+    CancerType("skin", ULTRAVIOLET, burden=12, spread=0.6),
 )
 
 _SAMPLE, _POSITION = "Tumor_Sample_Barcode", "Start_Position"

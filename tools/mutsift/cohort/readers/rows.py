@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import pyarrow as pa
 
-from mutsift.cohort.reasons import Reason
+from mutsift.cohort.ledger import Reason
 from mutsift.io.tables import TEXT
 
 # The sample of a file that does not name it. It is later named after the file.

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mutsift.arrays import Array
+from mutsift.cohort.ledger import REASON_NAMES, Ledger, Reason, reason_named
 from mutsift.cohort.readers.dialects import CHANGE_LIST, COSMIC, ICGC, WITH_SAMPLES
 from mutsift.cohort.readers.rows import (
     MODEL_SAMPLE,
@@ -18,11 +19,9 @@ from mutsift.cohort.readers.rows import (
     is_generic,
     status_flaw,
 )
-from mutsift.cohort.reasons import REASON_NAMES, Ledger, Reason, reason_named
 from mutsift.errors import InputError
-from mutsift.io.categories import per_value, values_of
+from mutsift.io.cells import MISSING, per_value, values_of
 from mutsift.io.layouts import clean_cell, find_header, split_line
-from mutsift.io.numbers import MISSING
 from mutsift.io.sources import Source
 from mutsift.io.tables import Table, constant, parse_table, recode
 

@@ -10,10 +10,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mutsift.cohort.ledger import Reason
 from mutsift.cohort.readers.rows import ROW_SCHEMA, UNNAMED, Rows, Sample
 from mutsift.cohort.readers.vcf_header import FIXED_COLUMNS, VcfHeader, interpret_header
 from mutsift.cohort.readers.vcf_records import FORMAT_KEYS, INFO_KEYS, ROW_COLUMNS, RecordReader
-from mutsift.cohort.reasons import Reason
 from mutsift.errors import InputError, some_of
 from mutsift.io.sources import BLOCK_BYTES, COPY_AGAIN, SAVE_AS_TEXT, Source
 from mutsift.io.tables import MAX_ROWS, constant

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from mutsift.cohort.ledger import Reason
 from mutsift.cohort.readers.rows import UNNAMED, status_flaw
 from mutsift.cohort.readers.vcf_depths import (
     DEPTH_KEYS,
@@ -14,7 +15,6 @@ from mutsift.cohort.readers.vcf_depths import (
     ways_for,
 )
 from mutsift.cohort.readers.vcf_header import VcfHeader
-from mutsift.cohort.reasons import Reason
 
 Record = Any  # pysam.VariantRecord
 ROW_COLUMNS = (
@@ -78,11 +78,11 @@ class RecordReader:
                 vaf = of_allele(numbers(stated), alleles, index)
                 yield *change, UNNAMED, vaf, status_flaw(_status(info))
             else:
-                calls = [self._call(record, alleles, keys, info, at, index) for at in columns]
+                variants = [self._call(record, alleles, keys, info, at, index) for at in columns]
                 if self._is_joint:
-                    calls = [call for call in calls if call[2] != _NOT_IN_TUMOUR]
-                for call in calls or [(self._first_name, math.nan, _NOT_IN_TUMOUR)]:
-                    yield *change, *call
+                    variants = [variant for variant in variants if variant[2] != _NOT_IN_TUMOUR]
+                for variant in variants or [(self._first_name, math.nan, _NOT_IN_TUMOUR)]:
+                    yield *change, *variant
 
     def _candidates(self, record: Record, keys: tuple[str, ...]) -> list[int]:
         """The tumours whose genotype has an ALT, found without a step for each of the others."""

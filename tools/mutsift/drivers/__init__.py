@@ -1,0 +1,1 @@
+"""The fitted model, and what it says of genes, changes and patients."""

@@ -1,0 +1,108 @@
+"""A cohort's protein changes, summed by gene and along each protein."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mutsift.arrays import Array, look_up, run_starts
+from mutsift.background.fit import Background
+from mutsift.reference import codons
+from mutsift.reference.changes import Changes
+from mutsift.reference.codons import Impact
+
+# Genes lie this many codons apart on one line, so that no window reaches into the next.
+GENE_GAP = 200
+# Damped counts are whole eighths: sums of them are exact, so a count can be taken out again.
+EIGHTHS = 8
+
+
+def damped(counts: Array) -> Array:
+    """`1 + ln(count)` in eighths, or 0. One hotspot says little about the rest of its gene."""
+    levels = np.arange(counts.max(initial=0) + 1)
+    return np.round(EIGHTHS * (1 + np.log(np.maximum(levels, 1))) * (levels > 0)).take(counts)
+
+
+def place_of(changes: Changes) -> Array:
+    return changes.ids // codons.SLOTS + changes.gene * GENE_GAP
+
+
+class Track:
+    """The observed changes of one impact, codon by codon."""
+
+    def __init__(self, place: Array, counts: Array) -> None:
+        # Empty codons before and after all others spare every look-up a check of its bounds.
+        ends = np.append(np.flatnonzero(run_starts(place)), len(place))
+        self.place = np.concatenate([[-GENE_GAP], place[ends[:-1]], [2.0**30]])
+        self.changes = np.pad(np.diff(ends), 1)
+        self.patients = np.pad(np.diff(np.append(0, np.cumsum(counts))[ends]), 1)
+        running = np.append(0, np.cumsum(damped(counts)))[ends]
+        self.damped = np.pad(np.diff(running), 1)
+        self._ramp = np.append(0, np.cumsum(running * np.diff(self.place)))
+
+    def around(self, place: Array, widths: tuple[int, ...]) -> tuple[Array, list[Array]]:
+        """Each place's row here (0 if it has none), and the damped counts at other codons near it.
+
+        Their weights fall in a straight line from 1 at the place to 0 at each of the widths: the
+        second difference of a twice-summed count, which needs no pass over the codons between.
+        """
+        first, last = np.searchsorted(self.place, [place.min() - GENE_GAP, place.max() + GENE_GAP])
+        span = slice(max(first - 1, 0), last + 1)
+        known, ramp, place = self.place[span], self._ramp[span], place.astype(float)
+        row = np.searchsorted(known, place) + span.start
+        row *= self.place.take(row) == place
+        twice, own = 2 * np.interp(place, known, ramp), self.damped.take(row)
+        sides = (
+            np.interp(place + w, known, ramp) + np.interp(place - w, known, ramp) for w in widths
+        )
+        return row, [((s - twice) / w - own) / EIGHTHS for s, w in zip(sides, widths, strict=True)]
+
+
+class Tallies:
+    """What a cohort shows at codon level. Tables are gene x impact."""
+
+    def __init__(self, background: Background) -> None:
+        self.background, cohort = background, background.cohort
+        carriers = cohort.carriers("codon")
+        self.seen, self._has_silent = carriers.changes, ~cohort.patients["lacks_silent"].to_numpy()
+        self.counts = background.comparable(self.seen, carriers.observed)
+        self.counts = self.counts * ~self.is_blind_to(self.seen)
+
+        self.expected = background.by_gene
+        cell, size = self.seen.gene * len(Impact) + self.seen.impact, self.expected.size
+        self.changes, self.patients, self.damped = (
+            np.bincount(cell, each, size).reshape(self.expected.shape)
+            for each in (self.counts > 0, self.counts, damped(self.counts))
+        )
+        self._tracks: dict[int, Track] = {}
+
+    @cached_property
+    def length(self) -> Array:
+        return self.seen.reference.genes["codons"].to_numpy()
+
+    @cached_property
+    def covered(self) -> Array:
+        """How many of each gene's codons were sequenced, and at least 1."""
+        counts = self.background.cohort.territory.counts, self.seen.reference.counts
+        sequenced, whole = (each.codon_changes[:, Impact.ALTERING] for each in counts)
+        return np.maximum(self.length * (sequenced / np.maximum(whole, 1)), 1)
+
+    def track(self, impact: int) -> Track:
+        if impact not in self._tracks:
+            seen = self.seen
+            rows = np.flatnonzero((seen.impact == impact) & (seen.consequence != codons.SPLICE))
+            self._tracks[impact] = Track(place_of(seen)[rows], self.counts[rows])
+        return self._tracks[impact]
+
+    def count_of(self, changes: Changes) -> Array:
+        if changes is self.seen:
+            return self.counts
+        return look_up(self.seen.ids, self.counts, changes.ids)
+
+    def is_blind_to(self, changes: Changes) -> Array:
+        """True for the silent changes that nobody's data could have shown."""
+        is_blind = np.zeros(len(changes), dtype=bool)
+        if not self._has_silent.all():
+            silent = np.flatnonzero(changes.impact == Impact.SILENT)
+            cohort = self.background.cohort
+            is_blind[silent] = cohort.patients_at(changes.site[silent], among=self._has_silent) == 0
+        return is_blind

@@ -1,0 +1,1 @@
+"""Judging scores against labelled mutations."""

@@ -1,1 +1,0 @@
-"""B-score, calls, selection, entropy and their evaluation."""
