@@ -9,8 +9,7 @@ import pytest
 
 import mutsift
 from calls_support import benchmark, cohort_of, everything, reference
-from mutsift.background.fit import fit_background
-from mutsift.drivers.calls import Caller
+from mutsift.drivers.model import fit_model
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import MISSENSE, SLOTS, Impact
 from mutsift.simulation.cohort import CohortSimulator
@@ -61,7 +60,7 @@ def test_a_gene_is_selected_by_its_other_changes_in_other_patients():
     stops = possible.ids[(possible.gene == 7) & (possible.impact == Impact.TRUNCATING)][::3][:25]
 
     def calls(cohort):
-        caller = Caller(fit_background(cohort), "codon")
+        caller = fit_model(cohort, per_type=False).pooled.callers["codon"]
         rows = np.isin(cohort.carriers("codon").changes.ids, stops)
         return caller.own.in_selected_gene[rows], caller.own.qvalue[rows]
 

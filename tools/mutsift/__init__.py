@@ -17,6 +17,7 @@ _EXPORTS = {
     "build_profiles": "background.profile_tables",
     "mutability_model": "background.mutability_options",
     "possible_changes": "background.possible_changes",
+    "fit_model": "drivers.model",
     "score_mutations": "drivers.table",
     "evaluate_scores": "evaluation.evaluate",
     "analyse_recurrence": "analysis.recurrence",
@@ -36,6 +37,8 @@ __all__ = sorted(_EXPORTS)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "runtime":
+        return import_module("mutsift.runtime")
     if name not in _EXPORTS:
         raise AttributeError(f"module 'mutsift' has no attribute {name!r}")
     return getattr(import_module(f"mutsift.{_EXPORTS[name]}"), name)

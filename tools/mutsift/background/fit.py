@@ -8,6 +8,7 @@ import numpy as np
 from mutsift.arrays import Array, look_up
 from mutsift.background.profile import LEAST_TOTAL, PAN_CANCER, bundled_profiles
 from mutsift.cohort.cohort import Cohort
+from mutsift.cohort.counts import Counts
 from mutsift.cohort.panels import Territory
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import Impact
@@ -127,7 +128,7 @@ class Background:
     A dispersion is the variance of a rate over its squared mean; 0 would be a Poisson count.
     """
 
-    cohort: Cohort
+    counts: Counts
     parts: list[Part]
     counted: Array  # per substitution of the cohort: see `fit_rates`
     capped: Array  # that count, held to what a passenger may reach
@@ -208,7 +209,7 @@ class Background:
 
     def _summed(self, counts: Array, changes: Changes) -> Array:
         routes, owner = changes.routes
-        seen = self.cohort.carriers("nucleotide").changes
+        seen = self.counts.seen["nucleotide"]
         return np.bincount(owner, look_up(seen.ids, counts, routes.ids), len(changes))
 
 
@@ -233,7 +234,7 @@ def fit_background(cohort: Cohort, prior: Array | None = None) -> Background:
     between_genes = variance_between(by_gene, expected, GENES_DIFFER)
     between_genes = between_genes if len(silent) else CAUTIOUS_GENE_DISPERSION
     background = Background(
-        cohort, parts, observed, capped, unadjusted, by_gene, expected, between_genes, 0
+        Counts.of(cohort), parts, observed, capped, unadjusted, by_gene, expected, between_genes, 0
     )
 
     mean, known = background.predict(seen.take(silent))

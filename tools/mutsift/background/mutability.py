@@ -6,7 +6,7 @@ import numpy as np
 
 from mutsift.arrays import Array, run_starts
 from mutsift.background.gene_weights import GeneWeights, WeightKind, mutation_weights, snp_weights
-from mutsift.background.profile import build_profile
+from mutsift.background.profile import Profile, build_profile
 from mutsift.background.supplied_profile import SuppliedProfile, at_burden
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.panels import Territory
@@ -83,19 +83,20 @@ class MutabilityModel:
         if self.burden is not None and not 0 < self.burden < MAX_BURDEN:
             raise InputError(f"--burden {self.burden} is impossible", "Give substitutions per Mb")
 
-    def for_cohort(self, cohort: Cohort) -> Mutabilities:
-        return self.for_territory(cohort.territory, cohort)
+    def for_cohort(self, cohort: Cohort, own: Profile | None = None) -> Mutabilities:
+        """`own` is the cohort's profile, if it has been built already."""
+        return Mutabilities(self._rates(cohort, own), self.weights(cohort.territory, cohort))
 
     def for_territory(self, territory: Territory, cohort: Cohort | None = None) -> Mutabilities:
         return Mutabilities(self._rates(cohort), self.weights(territory, cohort))
 
-    def _rates(self, cohort: Cohort | None) -> Array:
+    def _rates(self, cohort: Cohort | None, own: Profile | None = None) -> Array:
         if self.profile is not None:
             return self.profile.rates(cohort, self.burden)
         if cohort is None:
             remedy = "Give --profile (pan-cancer is bundled), or mutation files"
             raise InputError("there is no profile to take the rates from", remedy)
-        rates = build_profile(cohort).rate
+        rates = (own or build_profile(cohort)).rate
         return rates if self.burden is None else at_burden(rates, self.burden)
 
     def weights(self, territory: Territory, cohort: Cohort | None) -> GeneWeights | None:

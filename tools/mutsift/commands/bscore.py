@@ -80,7 +80,7 @@ def command(
     chosen = model.read(cohort.reference)
     scores = score_mutations(cohort, per_type=per_type, query=asked, model=chosen, **scoring)
     weights = model.report_weights(
-        job, cohort.reference, scores.mutabilities, weights_out, correlations_out
+        job, cohort.reference, scores.model.mutabilities, weights_out, correlations_out
     )
     job.outputs.write_table(output, scores.arrow)
     if patients is not None:
@@ -93,7 +93,7 @@ def command(
     if recurrence_table is not None:
         from mutsift.analysis.recurrence import recurrence_boxes
 
-        rates = scores.mutabilities[cohort.name].rates
+        rates = scores.model.mutabilities[cohort.name].rates
         boxes = recurrence_boxes(cohort, level=scoring["level"], rates=rates)
         job.outputs.write_table(recurrence_table, boxes)
     findings = {"bscore": scores.summary}
@@ -105,7 +105,7 @@ def command(
         limits = {name: scoring[name] for name in ("level", "genes")}
         result = analyse_recurrence(
             cohort,
-            mutabilities=scores.mutabilities,
+            mutabilities=scores.model.mutabilities,
             gene_roles=gene_roles,
             per_type=per_type,
             **limits,

@@ -81,11 +81,11 @@ def command(
     )
     outputs.write_table(output / "bscore.tsv", scores.arrow)
     outputs.write_table(output / "patients.tsv", scores.patients)
-    rates = scores.mutabilities[cohort.name].rates
+    rates = scores.model.mutabilities[cohort.name].rates
     boxes = recurrence_boxes(cohort, level=level, rates=rates)
     outputs.write_table(output / "recurrence.tsv", boxes)
     weights = model.report_weights(
-        job, opened, scores.mutabilities, output / "gene_weights.tsv", None
+        job, opened, scores.model.mutabilities, output / "gene_weights.tsv", None
     )
 
     codons = score_entropy(cohort, per_type=per_type, drivers=known, seed=seed, **entropy_settings)
@@ -106,7 +106,7 @@ def command(
     outputs.write_json(output / "summary.json", summary)
 
     # The report's maps rest on the cohort's own profile, as they must in driver-report.
-    selection = scores.selection if chosen_model.profile is None else None
+    selection = scores.model.pooled.selection if chosen_model.profile is None else None
     results = Results(opened, cohort=cohort, selection=selection, extreme_images=images)
     results.add_summary(summary)
     results.add_tables(bscore=scores.arrow, patients=scores.patients, entropy=codons.arrow)

@@ -1,22 +1,37 @@
-"""The paper's q-value: the B-score, corrected within its own gene."""
+"""The B-score of Brown et al. (2019), and their q-value: the score corrected within its gene."""
 
 import numpy as np
 
 from mutsift.arrays import Array, look_up
 from mutsift.background.mutability import Mutabilities
-from mutsift.cohort.cohort import Cohort
+from mutsift.cohort.counts import Counts
 from mutsift.reference.changes import Changes
 from mutsift.stats.adjustment import benjamini_hochberg
 from mutsift.stats.tails import log_binomial_tail
 
 
-def gene_qvalues(cohort: Cohort, changes: Changes, bscore: Array, model: Mutabilities) -> Array:
-    """The q-value of each change, which does not depend on what else was asked about."""
-    carriers, counts = cohort.carriers(changes.level), cohort.territory.counts
-    possible = counts.changes(changes.level).sum(axis=1)
-    seen = carriers.changes
+def bscores(observed: Array, patients: Array, mutability: Array) -> dict[str, Array]:
+    log_bscore = log_binomial_tail(observed, patients, mutability)
+    return {
+        "mutability": mutability,
+        "observed": observed,
+        "patients": patients,
+        "bscore": np.exp(log_bscore),
+        "log10_bscore": log_bscore / np.log(10),
+    }
+
+
+def bscore_columns(
+    counts: Counts, mutabilities: Mutabilities, changes: Changes
+) -> dict[str, Array]:
+    """No change's q-value depends on what else was asked about."""
+    patients = counts.coverage.patients_for(changes)
+    columns = bscores(counts.observed_for(changes), patients, mutabilities.of(changes))
+    seen = counts.seen[changes.level]
     if changes is seen:
-        return benjamini_hochberg(seen.gene, bscore, possible)
-    tails = log_binomial_tail(carriers.observed, cohort.patients_for(seen), model.of(seen))
-    qvalues = benjamini_hochberg(seen.gene, np.exp(tails), possible)
-    return look_up(seen.ids, qvalues, changes.ids, missing=1)
+        possible = counts.territory.counts.changes(changes.level).sum(axis=1)
+        qvalues = benjamini_hochberg(seen.gene, columns["bscore"], possible)
+    else:
+        of_seen = bscore_columns(counts, mutabilities, seen)["gene_qvalue"]
+        qvalues = look_up(seen.ids, of_seen, changes.ids, missing=1)
+    return columns | {"gene_qvalue": qvalues}

@@ -8,7 +8,7 @@ import numpy as np
 from mutsift.arrays import Array
 from mutsift.background.fit import Background
 from mutsift.drivers.decoys import DecoyCheck, Decoys
-from mutsift.drivers.genes import select_genes
+from mutsift.drivers.genes import SelectedGenes
 from mutsift.drivers.strata import ORDINARY, Correction, Strata, families
 from mutsift.errors import counted
 from mutsift.reference.changes import Changes, Level
@@ -48,15 +48,14 @@ class Verdicts:
 class Caller:
     """The rule for calls that a cohort's own changes set. `own` is the evidence for those."""
 
-    def __init__(self, background: Background, level: Level) -> None:
-        self.background, self.genes = background, select_genes(background)
-        carriers = background.cohort.carriers(level)
-        changes = carriers.changes
+    def __init__(self, background: Background, genes: SelectedGenes, level: Level) -> None:
+        self.background, self.genes = background, genes
+        changes = background.counts.seen[level]
         self._is_silent = is_silent = changes.impact == Impact.SILENT
-        expected, log_pvalue = self._test(changes, carriers.observed)
+        expected, log_pvalue = self._test(changes, background.counts.observed[level])
         in_selected = self.genes.holds(changes)
 
-        counts = background.cohort.territory.counts
+        counts = background.counts.territory.counts
         self._possible = counts.changes(level)
         # Silent changes in selected genes may be drivers themselves, as at splice junctions.
         plain = ~self.genes.is_selected, Impact.SILENT
@@ -76,8 +75,12 @@ class Caller:
         self._checks = [DecoyCheck(qvalue[r], is_silent[r], self.ratio) for r in families(stratum)]
         self.own = Verdicts(expected, log_pvalue, stratum, self._checked(stratum, qvalue))
 
-    def verdicts(self, changes: Changes, observed: Array) -> Verdicts:
+    def verdicts(self, changes: Changes) -> Verdicts:
         """For any changes. A change of the cohort gets what `own` has."""
+        counts = self.background.counts
+        if changes is counts.seen[changes.level]:
+            return self.own
+        observed = counts.observed_for(changes)
         expected, log_pvalue = self._test(changes, observed)
         stratum = self._strata.of(changes, self.genes.holds(changes))
         qvalue = self._checked(stratum, self._correction.qvalues(stratum, log_pvalue))
@@ -105,7 +108,7 @@ class Caller:
     def smallest_callable_count(self) -> int | None:
         """The count that makes a driver of a change of average rate, in an ordinary gene."""
         background = self.background
-        counts = np.arange(1, min(len(background.cohort.patients), MOST_COUNTS_TRIED) + 1)
+        counts = np.arange(1, min(background.counts.coverage.patients, MOST_COUNTS_TRIED) + 1)
         mean = background.by_gene.sum() / max(self._tests[ORDINARY], 1)
         shape = np.median(background.gene_shape[background.by_gene.any(axis=1)], keepdims=True)
         logs = log_negative_binomial_tail(counts, mean, combined(background.dispersion, 1 / shape))
@@ -125,7 +128,7 @@ class Caller:
         )
         has_decoys, by_model = background.has_silent, self._drivers_without_decoys()
         silent_fdr = self.ratio * silent[0] / altering[0] if has_decoys and altering[0] else None
-        names = background.cohort.reference.genes["gene"]
+        names = background.counts.reference.genes["gene"]
         return {
             "tests": int(self._tests[ORDINARY]),
             "dispersion": background.dispersion,

@@ -6,6 +6,7 @@ import numpy as np
 
 from mutsift.arrays import Array, run_starts
 from mutsift.background.fit import Background
+from mutsift.cohort.cohort import Cohort
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import Impact
 from mutsift.stats.gamma_poisson import combined
@@ -41,8 +42,8 @@ class SelectedGenes:
         return held
 
 
-def select_genes(background: Background) -> SelectedGenes:
-    carriers = background.cohort.carriers("nucleotide")
+def select_genes(background: Background, cohort: Cohort) -> SelectedGenes:
+    carriers = cohort.carriers("nucleotide")
     seen, size = carriers.changes, len(background.by_gene)
     cells = seen.gene * len(Impact) + seen.impact
     counts = np.bincount(cells, background.capped, size * len(Impact)).reshape(size, -1)
@@ -54,7 +55,7 @@ def select_genes(background: Background) -> SelectedGenes:
     # A cluster of mutations in one patient is one event.
     is_candidate = np.bincount(genes, minlength=size) > 0
     rows = np.repeat(is_candidate[seen.gene] & (seen.impact != Impact.SILENT), carriers.observed)
-    patients = len(background.cohort.patients)
+    patients = len(cohort.patients)
     pairs = np.repeat(seen.gene, carriers.observed)[rows] * patients + carriers.patient[rows]
     pairs.sort()
     mutated = np.bincount(pairs[run_starts(pairs)] // patients, minlength=size)

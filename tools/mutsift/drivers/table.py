@@ -11,26 +11,25 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mutsift.arrays import Array, look_up, stable_order
-from mutsift.background.fit import Background, fit_background
+from mutsift.arrays import Array, stable_order
 from mutsift.background.mutability import Mutabilities, MutabilityModel
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.query import including
 from mutsift.cohort.read import Query
 from mutsift.cohort.samples import POOLED
-from mutsift.drivers.bscore import gene_qvalues
-from mutsift.drivers.calls import CALLS, Caller, Verdicts, advice
+from mutsift.drivers.bscore import bscore_columns
+from mutsift.drivers.calls import CALLS, advice
+from mutsift.drivers.model import GroupModel, Model, fit_model
 from mutsift.drivers.patients import carrier_table
-from mutsift.drivers.selection.fit import COLUMNS, Selection, fit_selection
+from mutsift.drivers.selection.fit import COLUMNS
 from mutsift.drivers.thresholds import Thresholds, read_thresholds
-from mutsift.errors import InputError
+from mutsift.errors import InputError, counted, some_of
 from mutsift.io.lists import gene_names
 from mutsift.io.sources import PathLike
 from mutsift.reference.changes import Changes, Level, labelled
 from mutsift.reference.codons import Impact
 from mutsift.reference.index import Reference
-from mutsift.runtime import in_threads, side_by_side, track
-from mutsift.stats.tails import log_binomial_tail
+from mutsift.runtime import in_threads, side_by_side
 
 MOST_ROWS = 20_000_000
 
@@ -66,134 +65,18 @@ def listed(changes: Changes, genes: Array | None) -> tuple[Array, int]:
     return is_wanted & has_context, int((is_wanted & ~has_context).sum())
 
 
-@dataclass(frozen=True, eq=False)
-class Request:
-    """What is asked of every group. Without `changes`, each lists those that it shows."""
-
-    level: Level
-    changes: Changes | None
-    genes: Array | None
-    model: MutabilityModel
-    thresholds: Thresholds | None
-
-
-@dataclass(frozen=True, eq=False)
-class GroupScores:
-    """`columns` have an entry for each of `changes`; `rows` are those to list, in their order."""
-
-    changes: Changes
-    columns: dict[str, Any]
-    rows: Array
-    summary: dict[str, Any]
-    mutabilities: Mutabilities
-    selection: Selection
-
-
-def score_group(cohort: Cohort, request: Request) -> GroupScores:
-    # Both jobs start from this, which is counted once and kept.
-    cohort.carriers("nucleotide")
-    (mutabilities, background), (changes, observed, names) = side_by_side(
-        lambda: _fit(cohort, request.model), lambda: _describe(cohort, request)
-    )
-    patients = cohort.patients_for(changes)
-
-    (selection, estimates), (findings, verdicts), bscores = side_by_side(
-        lambda: _estimate(background, changes),
-        lambda: _call(background, changes, observed),
-        lambda: _bscores(cohort, changes, observed, patients, mutabilities),
-    )
-    chance, log10_bscore = bscores["mutability"], bscores["log10_bscore"]
-    call = labelled(verdicts.call, CALLS)
-    order_by = verdicts.qvalue, verdicts.log_pvalue, chance
-    if request.thresholds is not None:
-        call = request.thresholds.calls(log10_bscore, patients)
-        order_by = np.ones(len(changes)), log10_bscore, chance
-    (is_listed, without_context), order = side_by_side(
-        lambda: listed(changes, request.genes), lambda: strongest_first(*order_by)
-    )
-    rows = order[is_listed[order]]
-
-    gene_qvalue = bscores.pop("gene_qvalue")
-    columns = {
-        "group": labelled(np.zeros(len(changes), np.int8), [cohort.name]),
-        **names,
-        **bscores,
-        "expected": verdicts.expected,
-        "pvalue": np.exp(verdicts.log_pvalue),
-        "qvalue": verdicts.qvalue,
-        **dict(zip(COLUMNS, estimates, strict=True)),
-        "call": call,
-        "in_selected_gene": verdicts.in_selected_gene,
-        "gene_qvalue": gene_qvalue,
-    }
-    summary = {
-        "patients": len(cohort.patients),
-        "rows": len(rows),
-        "left_out_without_context": without_context,
-        "rows_not_sequenced": int(np.count_nonzero(patients[rows] == 0)),
-        **findings,
-        "selection_weights": selection.summary(),
-    }
-    if request.thresholds is not None:
-        summary["thresholds"] = request.thresholds.summary(call.take(rows))
-    return GroupScores(changes, columns, rows, summary, mutabilities, selection)
-
-
-def _fit(cohort: Cohort, model: MutabilityModel) -> tuple[Mutabilities, Background]:
-    mutabilities = model.for_cohort(cohort)
-    prior = None if model.profile is None else mutabilities.rates
-    return mutabilities, fit_background(cohort, prior)
-
-
-def _describe(cohort: Cohort, request: Request) -> tuple[Changes, Array, dict[str, Any]]:
-    """The changes to score, their patient counts, and the columns that name them."""
-    carriers = cohort.carriers(request.level)
-    changes, observed = carriers.changes, carriers.observed
-    if request.changes is not None:
-        changes = request.changes
-        observed = look_up(carriers.changes.ids, observed, changes.ids)
-    return changes, observed, changes.columns()
-
-
-def _estimate(background: Background, changes: Changes) -> tuple[Selection, Array]:
-    selection = fit_selection(background)
-    return selection, selection.estimate(changes)
-
-
-def _call(background: Background, changes: Changes, observed: Array) -> tuple[Any, Verdicts]:
-    caller = Caller(background, changes.level)
-    is_own = changes is background.cohort.carriers(changes.level).changes
-    return caller.summary(), caller.own if is_own else caller.verdicts(changes, observed)
-
-
-def _bscores(
-    cohort: Cohort, changes: Changes, observed: Array, patients: Array, mutabilities: Mutabilities
-) -> dict[str, Array]:
-    chance = mutabilities.of(changes)
-    log_bscore = log_binomial_tail(observed, patients, chance)
-    bscore = np.exp(log_bscore)
-    return {
-        "mutability": chance,
-        "observed": observed,
-        "patients": patients,
-        "bscore": bscore,
-        "log10_bscore": log_bscore / np.log(10),
-        "gene_qvalue": gene_qvalues(cohort, changes, bscore, mutabilities),
-    }
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Scores:
-    """The ranked table, who carries each called driver, and a summary for each group.
-
-    `mutabilities` holds each group's rates and gene weights, and `selection` the pool's model.
-    """
+    """The ranked table, who carries each called driver, and a summary for each group."""
 
     arrow: pa.Table
     patients: pa.Table
     summary: dict[str, Any]
-    mutabilities: dict[str, Mutabilities]
-    selection: Selection | None = None
+    model: Model
+
+    @property
+    def mutabilities(self) -> dict[str, Mutabilities]:
+        return self.model.mutabilities
 
     @property
     def table(self) -> pd.DataFrame:
@@ -205,6 +88,19 @@ class Scores:
         called = self.arrow.filter(pc.equal(self.arrow["call"], "driver")).to_pandas()
         return called[(called["group"] == POOLED) & (called["consequence"] != "silent")]
 
+    def __repr__(self) -> str:
+        return f"<Scores: {counted(len(self.arrow), 'row')} in {some_of(self.summary)}>"
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """What is asked of every group. Without `changes`, each lists those that it shows."""
+
+    level: Level
+    changes: Changes | None
+    genes: Array | None
+    thresholds: Thresholds | None
+
 
 def score_mutations(
     cohort: Cohort,
@@ -215,13 +111,12 @@ def score_mutations(
     genes: PathLike | Iterable[str] | None = None,
     all_substitutions: bool = False,
     thresholds: PathLike | None = None,
-    model: MutabilityModel | None = None,
+    model: Model | MutabilityModel | None = None,
 ) -> Scores:
     """A row for each change that the cohort shows, or that is asked about, strongest first.
 
-    The arguments are the options of `bscore`; `genes` may also be a list of names.
-    `model`, from `mutability_model`, sets `mutability` and `bscore`. The calls stay fitted to the
-    cohort, with the model's profile as the shape that the fit starts from.
+    The arguments are the options of `bscore`; `genes` may also be a list of names. `model` is the
+    cohort's `fit_model`, whose groups are all listed, or a `mutability_model` to fit it under.
     """
     if isinstance(genes, str | os.PathLike):
         genes = gene_names(genes)
@@ -229,46 +124,81 @@ def score_mutations(
     asked = None if query is None else query.mutations.carriers(level).changes
     if query is not None and query.has_patients:
         cohort = including(cohort, query.mutations)
-    groups = 1 + per_type * len(cohort.cancer_types)
     if all_substitutions:
         if query is not None:
             raise InputError("--query and --all-substitutions both choose the rows", "Give one")
+        groups = 1 + per_type * len(cohort.cancer_types)
         asked = every_change(cohort.reference, gene_rows, level, groups)
-
     limits = None if thresholds is None else read_thresholds(thresholds)
     if limits is not None:
         limits.check_size(len(cohort.patients))
-    request = Request(level, asked, gene_rows, model or MutabilityModel(), limits)
-    parts = [
-        _score_group(each, request) for each in track(cohort.groups(per_type), "Scoring", groups)
-    ]
-    summary = {name: facts for part in parts for name, facts in part.summary.items()}
-    for message in summary[cohort.name]["notes"]:
-        log.warning(message)
-    return Scores(
-        pa.concat_tables(part.arrow for part in parts),
-        pa.concat_tables(part.patients for part in parts),
-        summary,
-        {name: each for part in parts for name, each in part.mutabilities.items()},
-        parts[0].selection,
+    if not isinstance(model, Model):
+        model = fit_model(cohort, per_type=per_type, level=level, mutability=model)
+
+    request = Request(level, asked, gene_rows, limits)
+    groups_of = (g for g in cohort.groups(len(model.groups) > 1) if g.name in model.groups)
+    tables, patients, summaries = zip(
+        *(_rank(model.groups[group.name], group, request) for group in groups_of), strict=True
     )
+    for message in summaries[0]["notes"]:
+        log.warning(message)
+    summary = dict(zip(model.groups, summaries, strict=True))
+    return Scores(pa.concat_tables(tables), pa.concat_tables(patients), summary, model)
 
 
-def _score_group(cohort: Cohort, request: Request) -> Scores:
-    group = score_group(cohort, request)
-    columns, rows = group.columns, group.rows
-    call = columns["call"]
+def score_changes(fit: GroupModel, changes: Changes) -> dict[str, Any]:
+    """The table's columns for any changes, seen or not."""
+    names, estimates, bscores = side_by_side(
+        changes.columns,
+        lambda: fit.selection.estimate(changes),
+        lambda: bscore_columns(fit.counts, fit.mutabilities, changes),
+    )
+    verdicts, gene_qvalue = fit.callers[changes.level].verdicts(changes), bscores.pop("gene_qvalue")
+    return {
+        "group": labelled(np.zeros(len(changes), np.int8), [fit.name]),
+        **names,
+        **bscores,
+        "expected": verdicts.expected,
+        "pvalue": np.exp(verdicts.log_pvalue),
+        "qvalue": verdicts.qvalue,
+        **dict(zip(COLUMNS, estimates, strict=True)),
+        "call": labelled(verdicts.call, CALLS),
+        "in_selected_gene": verdicts.in_selected_gene,
+        "gene_qvalue": gene_qvalue,
+        "log_pvalue": verdicts.log_pvalue,
+    }
+
+
+def _rank(
+    fit: GroupModel, cohort: Cohort, request: Request
+) -> tuple[pa.Table, pa.Table, dict[str, Any]]:
+    changes = fit.counts.seen[request.level] if request.changes is None else request.changes
+    columns = score_changes(fit, changes)
+    order_by = columns["qvalue"], columns.pop("log_pvalue"), columns["mutability"]
+    if request.thresholds is not None:
+        columns["call"] = request.thresholds.calls(columns["log10_bscore"], columns["patients"])
+        order_by = np.ones(len(changes)), columns["log10_bscore"], columns["mutability"]
+    (is_listed, without_context), order = side_by_side(
+        lambda: listed(changes, request.genes), lambda: strongest_first(*order_by)
+    )
+    rows, call = order[is_listed[order]], columns["call"]
+    summary = {
+        "patients": fit.patients,
+        "rows": len(rows),
+        "left_out_without_context": without_context,
+        "rows_not_sequenced": int(np.count_nonzero(columns["patients"][rows] == 0)),
+        **fit.callers[request.level].summary(),
+        "selection_weights": fit.selection.summary(),
+    }
+    if request.thresholds is not None:
+        summary["thresholds"] = request.thresholds.summary(call.take(rows))
+    summary["notes"] = advice(summary, request.changes is not None)
+
     is_driver = call.indices.to_numpy() == call.dictionary.to_pylist().index("driver")
-    drivers = rows[(is_driver & (group.changes.impact != Impact.SILENT))[rows]]
+    drivers = rows[(is_driver & (changes.impact != Impact.SILENT))[rows]]
     details = {name: columns[name].take(drivers) for name in ("call", "qvalue")}
     # Each column goes as soon as it is sorted, so that the table is never held twice.
     names = list(columns)
     ranked = in_threads(lambda name: columns.pop(name).take(rows), names, ahead=2)
-    notes = advice(group.summary, request.changes is not None)
-    return Scores(
-        pa.table(list(ranked), names),
-        carrier_table(cohort, group.changes.take(drivers), details),
-        {cohort.name: group.summary | {"notes": notes}},
-        {cohort.name: group.mutabilities},
-        group.selection if cohort.name == POOLED else None,
-    )
+    table = pa.table(list(ranked), names)
+    return table, carrier_table(cohort, changes.take(drivers), details), summary

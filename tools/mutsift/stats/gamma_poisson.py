@@ -6,7 +6,6 @@ import numpy as np
 from scipy import special
 
 from mutsift.arrays import Array, count_runs
-from mutsift.matrices import dot
 
 # Every variance is estimated on this grid, which needs no optimiser and cannot fail to converge.
 VARIANCES = np.geomspace(1e-3, 100, 81)
@@ -65,7 +64,7 @@ def variance_at_sites(observed: Array, expected: Array, known: Array, belief: Be
     growth = np.log1p(mean / shape)
     logs = -count * (np.log(shape) + growth) - np.log(np.expm1(np.minimum(shape * growth, 700)))
     logs += special.gammaln(shape + count) - special.gammaln(shape)
-    return belief.settle(dot(logs, members))
+    return belief.settle(logs @ members)
 
 
 def combined(first: Array | float, second: Array) -> Array:
@@ -80,4 +79,4 @@ def _bin_of(expected: Array) -> Array:
 def _rising(counts: Array) -> Array:
     """For each shape s, the sum over counts k of ln(s (s + 1) ... (s + k - 1))."""
     values, members = count_runs(np.sort(counts))
-    return dot(special.gammaln(_SHAPES + values) - special.gammaln(_SHAPES), members)
+    return (special.gammaln(_SHAPES + values) - special.gammaln(_SHAPES)) @ members

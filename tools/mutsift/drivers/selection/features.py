@@ -60,7 +60,7 @@ class Features:
     def __init__(
         self, tallies: Tallies, impact: int, changes: Changes, counts: Array, expected: Array
     ) -> None:
-        self._evidence, self._impact, self._changes = tallies, impact, changes
+        self._tallies, self._impact, self._changes = tallies, impact, changes
         self._counts, self._expected = counts, expected.astype(np.float32)
         self.constant = np.ones(len(changes), dtype=np.float32)
 
@@ -82,8 +82,8 @@ class Features:
         return damped(self._counts)
 
     def _enrichment(self, impact: int) -> Array:
-        observed = self._others(self._evidence.damped, impact, self._own) / EIGHTHS
-        expected = self._others(self._evidence.expected, impact, self._expected)
+        observed = self._others(self._tallies.damped, impact, self._own) / EIGHTHS
+        expected = self._others(self._tallies.expected, impact, self._expected)
         return np.log((observed + GENE_PRIOR) / (expected + GENE_PRIOR))
 
     @cached_property
@@ -96,12 +96,12 @@ class Features:
 
     @cached_property
     def _patients(self) -> Array:
-        return self._others(self._evidence.patients, Impact.ALTERING, self._counts)
+        return self._others(self._tallies.patients, Impact.ALTERING, self._counts)
 
     @cached_property
     def recurrence(self) -> Array:
         """How much more often the gene's missense changes repeat than chance would have them."""
-        tallies = self._evidence
+        tallies = self._tallies
         changes = self._others(tallies.changes, Impact.ALTERING, self._counts > 0)
         # A change that was seen is about 2.5 times as mutable as most, and repeats in half as many.
         repeats = 1.25 * changes * self._density(Impact.ALTERING) / MISSENSE_PER_CODON
@@ -110,7 +110,7 @@ class Features:
     @cached_property
     def selected(self) -> Array:
         """From 0 to 1, as the gene's missense changes outnumber those expected."""
-        expected = self._of_gene(self._evidence.expected[:, Impact.ALTERING])
+        expected = self._of_gene(self._tallies.expected[:, Impact.ALTERING])
         ratio = np.square((self._patients + GENE_PRIOR) / (expected + GENE_PRIOR))
         return np.tanh(np.log1p(np.square(ratio / np.float32(np.e))) / 4)
 
@@ -126,7 +126,7 @@ class Features:
 
     def _density(self, impact: int) -> Array:
         """The count at a codon, if the gene's changes were spread evenly."""
-        tallies = self._evidence
+        tallies = self._tallies
         enrichment = self.missense if impact == Impact.ALTERING else self.truncating
         expected = self._of_gene(tallies.expected[:, impact]) / self._of_gene(tallies.covered)
         return expected * np.exp(enrichment)
@@ -150,15 +150,15 @@ class Features:
     def _around(self) -> tuple[Array, list[Array]]:
         changes = self._changes
         place = place_of(changes) * (self.splice == 0)
-        return self._evidence.track(self._impact).around(place, WIDTHS)
+        return self._tallies.track(self._impact).around(place, WIDTHS)
 
     def _window(self, index: int) -> Array:
         """The log ratio of the changes near the codon to an even share of the gene's."""
         width, before = WIDTHS[index], self._offset
-        after = self._evidence.length.take(self._changes.gene) - 1 - before
+        after = self._tallies.length.take(self._changes.gene) - 1 - before
         reach = np.cumsum(np.append(0, 1 - np.arange(1, width) / width), dtype=np.float32)
         span = reach.take(before, mode="clip") + reach.take(after, mode="clip")
-        even = np.minimum(span, self._of_gene(self._evidence.covered)) * self._per_codon
+        even = np.minimum(span, self._of_gene(self._tallies.covered)) * self._per_codon
         observed = self._around[1][index].astype(np.float32)
         return np.log((observed + WINDOW_PRIOR) / (even + WINDOW_PRIOR)) * (1 - self.splice)
 
@@ -181,7 +181,7 @@ class Features:
     @cached_property
     def _codon(self) -> tuple[Array, Array, Array]:
         """The codon's other changes: their number, their patients, and an even share of these."""
-        track, row = self._evidence.track(self._impact), self._around[0]
+        track, row = self._tallies.track(self._impact), self._around[0]
         changes = (track.changes.take(row) - (self._counts > 0)).astype(np.float32)
         patients = (track.patients.take(row) - self._counts).astype(np.float32)
         return changes, patients, self._per_codon * (1 - 1 / MISSENSE_PER_CODON)
@@ -229,5 +229,5 @@ class Features:
     @cached_property
     def tail(self) -> Array:
         """From 0 to 1 over the last fifth of the protein, where a stop removes little."""
-        share = self._offset.astype(np.float32) / self._of_gene(self._evidence.length)
+        share = self._offset.astype(np.float32) / self._of_gene(self._tallies.length)
         return np.maximum(share * 5 - 4, 0)

@@ -3,10 +3,12 @@
 selection, low, high = fit_selection(fit_background(cohort)).estimate(changes)
 """
 
+import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize
 
 from mutsift.arrays import Array
 from mutsift.background.fit import Background
@@ -15,13 +17,13 @@ from mutsift.drivers.selection.posterior import Lattice, Prior, logistic
 from mutsift.drivers.selection.sampling import SEEN_ROWS, sample_changes
 from mutsift.drivers.selection.tallies import Tallies
 from mutsift.drivers.selection.terms import TERMS, Terms
-from mutsift.matrices import dot, positive_inverse
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import Impact
 
+log = logging.getLogger(__name__)
+
 MOST_STEPS = 60
-# Steps that take their curvature from the rows' scores, before BFGS refines it.
-SCORING_STEPS = 3
+MOST_STARTS = 3
 # In units of log likelihood, for rows of weight 1.
 TOLERANCE = 0.03
 
@@ -50,45 +52,34 @@ def fit_weights(
     def evaluate(weights: Array) -> tuple[float, Array, tuple[Array, Array]]:
         single = weights.astype(np.float32)
         logs, by_location, by_scale = lattice.likelihood(
-            offset + dot(single[:split], for_location), dot(single[split:], for_scale)
+            offset + single[:split] @ for_location, single[split:] @ for_scale
         )
         pull = precision * (weights - usual)
-        value = (logs * stands_for).sum(dtype=float) - dot(pull, weights - usual) / 2
-        slope = [dot(for_location, by_location * stands_for), dot(for_scale, by_scale * stands_for)]
+        value = (logs * stands_for).sum(dtype=float) - pull @ (weights - usual) / 2
+        slope = [for_location @ (by_location * stands_for), for_scale @ (by_scale * stands_for)]
         return value, np.concatenate(slope) - pull, (by_location, by_scale)
 
     weights = usual
-    value, slope, scores = evaluate(weights)
-    # A thinned sample is only so exact; climbing further would fit its noise.
-    tolerance = TOLERANCE * np.average(stands_for, weights=np.square(scores[0]) + 1e-12)
-    for count in range(MOST_STEPS):
-        if count < SCORING_STEPS:
-            rows = np.vstack([for_location * scores[0], for_scale * scores[1]])
-            rows *= np.sqrt(stands_for)
-            inverse = positive_inverse(dot(rows, rows.T) + np.diag(precision))[0]
-        step = dot(inverse, slope)
-        if dot(step, slope) < tolerance:
-            break
-        # The likelihood is flat beyond the lattice, where a long step could be stranded.
-        step /= max(np.abs(step).max(), 1)
-        for _ in range(8):
-            new_value, new_slope, scores = evaluate(weights + step)
-            if new_value > value:
-                break
-            step /= 2
-        else:
-            break
-        inverse = _bfgs(inverse, step, slope - new_slope)
-        weights, value, slope = weights + step, new_value, new_slope
+    for _ in range(MOST_STARTS):
+        value, _, scores = evaluate(weights)
+        # A thinned sample is only so exact; climbing further would fit its noise.
+        tolerance = TOLERANCE * np.average(stands_for, weights=np.square(scores[0]) + 1e-12)
+        rows = np.vstack([for_location * scores[0], for_scale * scores[1]]) * np.sqrt(stands_for)
+        # In units of the curvature that the rows' scores show, a slope tells what is left to gain.
+        unit = np.linalg.inv(np.linalg.cholesky(rows @ rows.T + np.diag(precision))).T
+
+        def loss(step: Array, start: Array = weights, unit: Array = unit) -> tuple[float, Array]:
+            value, slope, _ = evaluate(start + unit @ step)
+            return -value, -slope @ unit
+
+        options = {"gtol": np.sqrt(tolerance), "norm": 2, "maxiter": MOST_STEPS}
+        result = minimize(loss, np.zeros(len(usual)), jac=True, method="BFGS", options=options)
+        weights = weights + unit @ result.x
+        # The lattice's kinks may end a line search early, with next to nothing left to gain.
+        if result.success or -result.fun - value < tolerance:
+            return weights
+    log.warning("The fit of `selection` did not converge, so its values may be off.")
     return weights
-
-
-def _bfgs(inverse: Array, step: Array, fall: Array) -> Array:
-    """The inverse curvature, corrected for how far the slope fell over a step."""
-    if (bend := dot(step, fall)) <= 0:
-        return inverse
-    turn = np.eye(len(step)) - np.outer(step, fall) / bend
-    return dot(dot(turn, inverse), turn.T) + np.outer(step, step) / bend
 
 
 @dataclass(frozen=True, eq=False)

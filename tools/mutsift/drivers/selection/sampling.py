@@ -87,7 +87,7 @@ def _rate_for(appeal: Array, rows: int) -> float:
 
 def _spread_over(tallies: Tallies, per_gene: Array) -> tuple[Changes, Array]:
     """Evenly spaced changes in what was sequenced, and how many each stands for."""
-    reference, territory = tallies.seen.reference, tallies.background.cohort.territory
+    reference, territory = tallies.seen.reference, tallies.background.counts.territory
     bounds = [reference.coding_bounds, reference.splice_bounds, territory.starts, territory.ends]
     cuts = np.sort(np.concatenate(bounds), kind="stable")
     cuts = cuts[run_starts(cuts)]

@@ -61,10 +61,8 @@ class Tallies:
     """What a cohort shows at codon level. Tables are gene x impact."""
 
     def __init__(self, background: Background) -> None:
-        self.background, cohort = background, background.cohort
-        carriers = cohort.carriers("codon")
-        self.seen, self._has_silent = carriers.changes, ~cohort.patients["lacks_silent"].to_numpy()
-        self.counts = background.comparable(self.seen, carriers.observed)
+        self.background, self.seen = background, background.counts.seen["codon"]
+        self.counts = background.comparable(self.seen, background.counts.observed["codon"])
         self.counts = self.counts * ~self.is_blind_to(self.seen)
 
         self.expected = background.by_gene
@@ -82,7 +80,7 @@ class Tallies:
     @cached_property
     def covered(self) -> Array:
         """How many of each gene's codons were sequenced, and at least 1."""
-        counts = self.background.cohort.territory.counts, self.seen.reference.counts
+        counts = self.background.counts.territory.counts, self.seen.reference.counts
         sequenced, whole = (each.codon_changes[:, Impact.ALTERING] for each in counts)
         return np.maximum(self.length * (sequenced / np.maximum(whole, 1)), 1)
 
@@ -101,8 +99,8 @@ class Tallies:
     def is_blind_to(self, changes: Changes) -> Array:
         """True for the silent changes that nobody's data could have shown."""
         is_blind = np.zeros(len(changes), dtype=bool)
-        if not self._has_silent.all():
+        coverage = self.background.counts.coverage
+        if not coverage.all_have_silent:
             silent = np.flatnonzero(changes.impact == Impact.SILENT)
-            cohort = self.background.cohort
-            is_blind[silent] = cohort.patients_at(changes.site[silent], among=self._has_silent) == 0
+            is_blind[silent] = coverage.patients_at(changes.site[silent], with_silent=True) == 0
         return is_blind
