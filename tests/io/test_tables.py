@@ -64,7 +64,7 @@ def test_ways_of_saving_give_the_same_table(read, text):
     [
         (" \n", "the file is empty"),
         (CLEAN.encode("utf-16"), "UTF-16"),
-        (b"PK\x03\x04rest", "spreadsheet"),
+        (b"PK\x03\x04rest", "zip archive"),
         (gzip.compress(CLEAN.encode())[:-9], "truncated"),
         (CLEAN.encode() + b"caf\xe9\t3\tz\n", "line 4: this is not UTF-8"),
         ("name\tnote\na\tx\n", "line 1: the header has no column count"),

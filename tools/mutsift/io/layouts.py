@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal
@@ -97,7 +98,23 @@ def header_key(cell: str) -> str:
 
 
 def find_header(source: Source, layouts: Sequence[Layout]) -> Header:
-    """The first layout whose columns the file has."""
+    """The first layout whose columns the file has. A workbook is turned to the sheet with them."""
+    if len(source.sheets) > 1:
+        fitting = {}
+        for sheet in source.sheets:
+            source.turn_to(sheet)
+            with suppress(InputError):
+                fitting[sheet] = _header_of_text(source, layouts)
+        named = [sheet for sheet, header in fitting.items() if not header.is_positional]
+        if len(meant := named or list(fitting)) > 1:
+            raise source.several_sheets(meant)
+        source.turn_to(
+            meant[0] if meant else max(source.sheets, key=lambda s: len(source.sheets[s]))
+        )
+    return _header_of_text(source, layouts)
+
+
+def _header_of_text(source: Source, layouts: Sequence[Layout]) -> Header:
     source.require_text()
     lines: list[_Line] = []
     for line in _top_lines(source.head):

@@ -17,7 +17,7 @@ from mutsift.errors import InputError
 from mutsift.io.cells import MISSING, parse_integer, parse_number, shows_decimal_comma
 from mutsift.io.layouts import Header, Kind, Layout, clean_cell, find_header, split_line
 from mutsift.io.ragged import BadRow, squared
-from mutsift.io.sources import BLOCK_BYTES, SAVE_AS_TEXT, PathLike, Source, open_source
+from mutsift.io.sources import BLOCK_BYTES, SAVE_AS_TEXT, Source, TableLike, open_source
 from mutsift.runtime import in_threads, track
 
 MAX_ROWS = 200_000_000
@@ -48,7 +48,7 @@ class Table:
             raise InputError(cause.format_map(row), remedy, path=self.name, line=row["line"])
 
 
-def read_table(path: PathLike, *layouts: Layout) -> Table:
+def read_table(path: TableLike, *layouts: Layout) -> Table:
     with open_source(path) as source:
         return parse_table(source, *layouts)
 
