@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+import pandas as pd
 
 from mutsift.arrays import Array, look_up, run_starts
 from mutsift.cohort.panels import Territory
+from mutsift.cohort.rules import Rules
+from mutsift.io.cells import codes_of, values_of
 from mutsift.reference.changes import Changes, Level
 from mutsift.reference.index import Reference
 
@@ -82,3 +85,29 @@ class Counts:
     def observed_for(self, changes: Changes) -> Array:
         seen, observed = self.seen[changes.level], self.observed[changes.level]
         return observed if changes is seen else look_up(seen.ids, observed, changes.ids)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a model may say of the cohort that it rests on."""
+
+    files: list[str]  # only those of several patients: another may bear its patient's name
+    cancer_types: dict[str, int]  # with their patients
+    panels: list[str]
+    rules: Rules
+
+    @classmethod
+    def of(cls, cohort: "Cohort") -> Self:
+        account, samples = cohort.account, cohort.samples
+        file = account.raw.variants["file"]
+        patient = pd.factorize(account.samples["patient"])[0][account.sample_of_variant]
+        some_patient = np.zeros(len(values_of(file)), patient.dtype)
+        some_patient[codes_of(file)] = patient
+        others = np.bincount(codes_of(file)[patient != some_patient[codes_of(file)]])
+        by_type = samples.groupby("cancer_type")["patient"].nunique().drop("", errors="ignore")
+        return cls(
+            [values_of(file)[index] for index in np.flatnonzero(others)],
+            by_type.to_dict(),
+            sorted(set(samples["panel"].unique()) - {""}),
+            account.raw.rules,
+        )

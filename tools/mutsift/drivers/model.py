@@ -6,7 +6,7 @@ from mutsift.background.fit import Background, fit_background
 from mutsift.background.mutability import Mutabilities, MutabilityModel
 from mutsift.background.profile import Profile, build_profile
 from mutsift.cohort.cohort import Cohort
-from mutsift.cohort.counts import Counts
+from mutsift.cohort.counts import Counts, Origin
 from mutsift.cohort.samples import POOLED
 from mutsift.drivers.calls import Caller
 from mutsift.drivers.genes import SelectedGenes, select_genes
@@ -47,6 +47,7 @@ class Model:
 
     reference: Reference
     groups: dict[str, GroupModel]
+    origin: Origin
 
     @property
     def pooled(self) -> GroupModel:
@@ -80,7 +81,7 @@ def fit_model(
     per_type = cohort.has_several_types if per_type is None else per_type
     groups = track(cohort.groups(per_type), "Fitting", 1 + per_type * len(cohort.cancer_types))
     fits = (_fit_group(group, level, mutability or MutabilityModel()) for group in groups)
-    return Model(cohort.reference, {fit.name: fit for fit in fits})
+    return Model(cohort.reference, {fit.name: fit for fit in fits}, Origin.of(cohort))
 
 
 def _fit_group(cohort: Cohort, level: Level, mutability: MutabilityModel) -> GroupModel:
