@@ -6,6 +6,9 @@ from typing import Any, Self
 
 from mutsift.errors import InputError
 
+# The customary bound of a polymorphism. Hotspots of clonal blood cells stay far below it.
+MAX_POPULATION_AF = 0.01
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -18,6 +21,10 @@ class Rules:
     max_mutations: int | None = None
     one_sample: bool = False
     exome: bool = False
+
+    @property
+    def population_limit(self) -> float:
+        return MAX_POPULATION_AF if self.max_population_af is None else self.max_population_af
 
     @classmethod
     def of(cls, choices: Mapping[str, Any]) -> Self:

@@ -18,7 +18,7 @@ from mutsift.runtime import in_threads
 
 NO_BASES = "-"
 VARIANT_COLUMNS = [
-    *("sample", "chrom", "pos", "ref", "alt", "vaf", "population_af"),
+    *("sample", "chrom", "pos", "ref", "alt", "vaf", "population_af", "phase"),
     *("filter", "build", "flaw", "file", "line"),
 ]
 
@@ -70,6 +70,8 @@ def _column(rows: pa.Table, field: pa.Field) -> Array | pd.Categorical:
         labels = [*column.dictionary.to_pylist(), *[""] * bool(column.null_count)]
         return categorical(column.indices.fill_null(len(labels) - 1).to_numpy(), labels)
     if pa.types.is_integer(field.type):
+        if not is_there:
+            return np.zeros(rows.num_rows, field.type.to_pandas_dtype())
         return rows[field.name].fill_null(0).to_numpy()
     return rows[field.name].to_numpy() if is_there else np.full(rows.num_rows, np.nan, np.float32)
 

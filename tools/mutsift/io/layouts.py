@@ -4,9 +4,9 @@ import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Literal
+from typing import Literal, Self
 
 from mutsift.errors import InputError, some_of
 from mutsift.io.sources import Source
@@ -41,6 +41,16 @@ class Layout:
     row_pattern: str = ""
     others: Kind | None = None
 
+    def with_headers(self, headers: Mapping[str, str]) -> Self:
+        """The layout with the user's header for some of its columns ahead of the usual ones."""
+        taken = {header_key(headers[column]) for column in headers if column in self.columns}
+        columns = {}
+        for column, usual in self.columns.items():
+            # A header that was given one role must not fill another by its name.
+            free = tuple(name for name in usual if header_key(name) not in taken)
+            columns[column] = (headers[column], *free) if column in headers else free
+        return replace(self, columns=columns)
+
 
 @dataclass(frozen=True)
 class Header:
@@ -54,6 +64,15 @@ class Header:
     first_line: int
     first_byte: int
     is_positional: bool = False
+
+    def has(self, headers: Mapping[str, str]) -> tuple[str, ...]:
+        """The columns that were found under the header given for them."""
+        found = {} if self.is_positional else self.positions
+        return tuple(
+            column
+            for column, name in headers.items()
+            if column in found and header_key(self.cells[found[column]]) == header_key(name)
+        )
 
     def kind(self, column: str) -> Kind:
         if column in self.layout.columns:
@@ -238,8 +257,9 @@ def _nearest_miss(layouts: Sequence[Layout], lines: list[_Line]) -> Header:
 
 def _missing_columns(source: Source, nearest: Header) -> InputError:
     layout = nearest.layout
-    needed = ", ".join(layout.columns[column][0] for column in layout.required)
-    missing = [layout.columns[name][0] for name in layout.required if name not in nearest.positions]
+    usual = {column: (*layout.columns[column], column)[0] for column in layout.required}
+    needed = ", ".join(usual.values())
+    missing = [name for column, name in usual.items() if column not in nearest.positions]
     if len(missing) == len(layout.required):
         seen = some_of(cell[:40] for cell in nearest.cells)
         cause = f"found no header of {layout.name}" + (

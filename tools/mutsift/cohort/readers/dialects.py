@@ -1,22 +1,25 @@
 """The headers under which mutation tables keep what we need."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
+from mutsift.errors import InputError
 from mutsift.io.layouts import Kind, Layout
 
 _NUMBERS = ("vaf", "alt_count", "ref_count", "depth", "population_af")
 _KINDS: dict[str, Kind] = {"pos": "integer", **dict.fromkeys(_NUMBERS, "optional_number")}
 _CHANGE = ("chrom", "pos", "ref", "alt")
-_PATIENT = ("patient", "patient_id", "case_id", "donor", "donor_id", "individual", "subject")
+SAMPLE_HEADERS = (
+    *("Tumor_Sample_Barcode", "sample", "sample_id", "sample_name", "sample_barcode"),
+    *("tumor_sample", "tumour_sample", "tumor_id", "tumour_id"),
+)
+PATIENT_HEADERS = ("patient", "patient_id", "case_id", "donor", "donor_id", "individual", "subject")
 _CHANGE_PATTERN = r"[^\t]+\t\d[\d.,e+]*\t([acgtn]+|-|true)\t([acgtn]+|-|true)(\t|$)"
 
 MAF = Layout(
     "a mutation table",
     {
-        "sample": (
-            *("Tumor_Sample_Barcode", "sample", "sample_id", "sample_name", "sample_barcode"),
-            *("tumor_sample", "tumour_sample", "tumor_id", "tumour_id", *_PATIENT),
-        ),
+        "sample": (*SAMPLE_HEADERS, *PATIENT_HEADERS),
         "chrom": ("Chromosome", "chrom", "chr", "contig", "seqnames", "chromosome_name"),
         "pos": ("Start_Position", "pos", "position", "start", "start_pos", "pos_start"),
         "ref": ("Reference_Allele", "ref", "ref_allele", "reference", "ref_base"),
@@ -26,7 +29,7 @@ MAF = Layout(
             "var",
         ),
         "other_alt": ("Tumor_Seq_Allele1",),
-        "patient": _PATIENT,
+        "patient": PATIENT_HEADERS,
         "cancer_type": ("cancer_type",),
         "filter": ("FILTER",),
         "build": ("NCBI_Build", "build", "genome_build"),
@@ -87,3 +90,10 @@ COSMIC = Layout(
     _KINDS,
 )
 WITH_SAMPLES = (MAF, ICGC, COSMIC)
+ROLES = tuple(MAF.columns)
+
+
+def check_roles(columns: Mapping[str, str]) -> None:
+    for role in columns:
+        if role not in ROLES:
+            raise InputError(f"--column has no role {role}", f"The roles are {', '.join(ROLES)}")

@@ -32,6 +32,8 @@ ROW_SCHEMA = pa.schema(
         "flaw": TEXT,  # the name of a `Reason` to skip the row, or ""
         "vaf": pa.float32(),
         "population_af": pa.float32(),
+        # Within a sample and contig: equal on one molecule, opposite on the two; 0 if unknown.
+        "phase": pa.int32(),
     }
 )
 
@@ -65,6 +67,7 @@ class Rows:
     is_settled: bool = False  # from a finished cohort file, whose samples have their names
     warnings: tuple[str, ...] = ()  # each completes "These files ..."
     vcf_columns: tuple[str, ...] = ()  # what --tumor-sample could name
+    named_columns: tuple[str, ...] = ()  # the roles of --column whose header the file has
 
 
 def is_generic(sample: str) -> bool:

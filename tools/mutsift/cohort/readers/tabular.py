@@ -1,6 +1,7 @@
 """Mutations in tables: MAF, ICGC, COSMIC and plain lists."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -36,16 +37,17 @@ _NO_SAMPLE_HEADER = re.compile(r"$|.*(gene|symbol|hugo|mutation|variant|rsid|bui
 Columns = dict[str, pa.Array]
 
 
-def is_tabular(source: Source) -> bool:
+def is_tabular(source: Source, headers: Mapping[str, str]) -> bool:
     try:
-        find_header(source, WITH_SAMPLES)
+        find_header(source, [layout.with_headers(headers) for layout in WITH_SAMPLES])
     except InputError:
         return False
     return True
 
 
-def read_tabular(source: Source, may_lack_samples: bool) -> Rows:
-    table = parse_table(source, *WITH_SAMPLES, *[CHANGE_LIST] * may_lack_samples)
+def read_tabular(source: Source, may_lack_samples: bool, headers: Mapping[str, str]) -> Rows:
+    layouts = [*WITH_SAMPLES, *[CHANGE_LIST] * may_lack_samples]
+    table = parse_table(source, *(layout.with_headers(headers) for layout in layouts))
     columns = {name: table.arrow[name].combine_chunks() for name in table.arrow.column_names}
     names_samples = "sample" in columns
     columns["sample"] = _sample_column(table, columns)
@@ -56,11 +58,11 @@ def read_tabular(source: Source, may_lack_samples: bool) -> Rows:
             flaws = per_value(recode(columns[name], judge), reason_named, np.int8)
             ledger.skip(flaws > 0, flaws[flaws > 0])
     samples = _described_samples(columns)
-    if table.header.layout is ICGC:
+    if table.header.layout.name == ICGC.name:
         # ICGC puts an insertion on the base after it, a MAF on the base before.
         is_insertion = per_value(columns["ref"], lambda allele: allele == "-", np.int64)
         columns["pos"] = pc.subtract(columns["pos"], is_insertion)
-    elif table.header.layout is COSMIC:
+    elif table.header.layout.name == COSMIC.name:
         columns |= _cosmic_alleles(columns)
         samples += _judge_cosmic(columns, ledger)
     elif "filter" in columns and _is_open_gdc_file(table):
@@ -80,7 +82,13 @@ def read_tabular(source: Source, may_lack_samples: bool) -> Rows:
     }
     kept = {f.name: columns[f.name].cast(f.type) for f in ROW_SCHEMA if f.name in columns}
     warnings = tuple(warning for warning, applies in signs.items() if applies)
-    return Rows(pa.table(kept), samples + listed, names_samples, warnings=warnings)
+    return Rows(
+        pa.table(kept),
+        samples + listed,
+        names_samples,
+        warnings=warnings,
+        named_columns=table.header.has(headers),
+    )
 
 
 def _sample_column(table: Table, columns: Columns) -> pa.Array:
