@@ -15,13 +15,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mutsift import __version__
 from mutsift.analysis.recurrence import recurrence_boxes
-from mutsift.background.fit import fit_background
 from mutsift.background.profile_tables import build_profiles
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.read import cohort_summary, read_cohort
 from mutsift.cohort.tables import unscored_changes
+from mutsift.drivers.model import fit_model
 from mutsift.drivers.patients import carrier_table
-from mutsift.drivers.selection.fit import fit_selection
 from mutsift.figures.calls import CALL_COLOURS
 from mutsift.io.sources import PathLike
 from mutsift.reference.index import Reference
@@ -160,7 +159,7 @@ def _complete(results: Results, cohort: Cohort) -> None:
     if "recurrence" not in tables:
         results.add_tables(recurrence=recurrence_boxes(cohort, level=results.level))
     if len(tables.get("bscore", ())):
-        results.selection = results.selection or fit_selection(fit_background(cohort))
+        results.model = results.model or fit_model(cohort, per_type=False)
         if "patients" not in tables:
             results.add_tables(patients=_carriers(results, cohort))
 

@@ -71,12 +71,12 @@ def _codon_map(results: Results, gene: int, rates: Array) -> dict[str, Any]:
     changes = changes.take(changes.consequence != SPLICE)
     starts = np.flatnonzero(run_starts(changes.codon_number))
     outcomes = np.insert(letters[changes.new_amino_acid], starts[1:], " ")
-    selection = results.selection
+    fit = results.model and results.model.pooled
     return {
         "protein": "".join(letters[changes.old_amino_acid[starts]]),
         "outcomes": "".join(outcomes),
-        "mutability": _logs(mutability(changes, rates)),
-        "selection": None if selection is None else _logs(selection.estimate(changes)[0]),
+        "mutability": _logs(fit.mutabilities.of(changes) if fit else mutability(changes, rates)),
+        "selection": _logs(fit.selection.estimate(changes)[0]) if fit else None,
     }
 
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.samples import POOLED
+from mutsift.drivers.model import Model
 from mutsift.drivers.selection.fit import COLUMNS as SELECTION_COLUMNS
 from mutsift.drivers.selection.fit import Selection
 from mutsift.extremes.tables import COLUMNS as EXTREME_COLUMNS
@@ -113,7 +114,7 @@ LAYOUTS = sorted(
 class Results:
     """Any subset of an analysis. `tables` go by the names of `layouts.SHOWN`.
 
-    `selection` (the pooled model) and `extreme_images` (PNG by name) only save work.
+    `model` is the fit behind the tables; without one, the cohort is fitted again.
     """
 
     reference: Reference
@@ -121,6 +122,7 @@ class Results:
     summaries: list[Summary] = field(default_factory=list)
     cohort: Cohort | None = None
     cohort_facts: Summary = field(default_factory=dict)
+    model: Model | None = None
     selection: Selection | None = None
     extreme_images: dict[str, bytes] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)  # those that were read
