@@ -10,7 +10,6 @@ from scipy import stats
 
 import mutsift
 from mutsift import InputError
-from mutsift.cohort.variant_names import plain_change
 from mutsift.drivers.thresholds import read_thresholds
 from support import REAL_DATA, ROOT, TEST_DATA, read_tsv, refusal, run
 
@@ -294,19 +293,6 @@ def test_bad_thresholds_are_named(tmp_path, rows, message):
     (tmp_path / "thresholds").write_text(f"format,call,log10_bscore\n{rows}\n")
     with pytest.raises(InputError, match=message):
         read_thresholds(tmp_path / "thresholds")
-
-
-@pytest.mark.parametrize(
-    ("plain", "spellings"),
-    [
-        ("p.P72R", "P72R p.p72r pP72R p.Pro72Arg Pro72Arg NP_000537.3:p.(Pro72Arg)"),
-        ("p.R213*", "R213X p.Arg213Ter p.R213*"),
-        ("p.L355=", "L355L p.Leu355="),
-        ("c.375+1G>A", "c.375+1G>A C.375+1g>a"),
-    ],
-)
-def test_spellings_of_one_change(plain, spellings):
-    assert set(map(plain_change, spellings.split())) == {plain}
 
 
 def test_the_bscore_reaches_table_1_of_its_paper(grch37_reference):

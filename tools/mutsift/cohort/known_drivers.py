@@ -15,11 +15,12 @@ from mutsift.cohort.regions import is_bed, parse_bed
 from mutsift.errors import InputError, counted
 from mutsift.io.layouts import Layout, find_header
 from mutsift.io.lists import GENE_HEADERS, gene_names, names_a_file, parse_names
-from mutsift.io.sources import PathLike, Source, open_source
+from mutsift.io.sources import Source, TableLike, open_source
 from mutsift.io.tables import parse_table
 from mutsift.reference.changes import Changes
 from mutsift.reference.contigs import locus
 from mutsift.reference.index import Reference
+from mutsift.reference.protein_names import CHANGE_HEADERS, parse_change
 
 log = logging.getLogger(__name__)
 
@@ -42,15 +43,14 @@ PROTEIN_CHANGES = Layout(
     "a list of driver changes",
     {
         "gene": GENE_HEADERS,
-        "mutation": ("mutation", "HGVSp_Short", "protein_change", "aa_change", "amino_acid_change"),
+        "mutation": CHANGE_HEADERS,
         **_VERDICT,
     },
     ("gene", "mutation"),
     positional=("gene", "mutation"),
-    row_pattern=r"[^\t]+\tp\.[a-z*]\d+[a-z*]\b",
+    row_pattern=r"[^\t]+\tp\.\(?[a-z*]{1,3}\d+",
 )
 _JOINED_POSITION = re.compile(r"(?P<chrom>[^:]+):(?P<pos>\d{1,10})(?:[:_]?(?P<ref>[ACGT])[:>/].*)?")
-_PROTEIN_CHANGE = r"^(?:P\.)?([A-Z*]\d+[A-Z*])$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +76,8 @@ class Drivers:
         return is_held
 
 
-def read_drivers(file_or_list: PathLike, reference: Reference) -> Drivers:
-    """A file of genes, positions or protein changes, told by its content; or `TP53,KRAS`."""
+def read_drivers(file_or_list: TableLike, reference: Reference) -> Drivers:
+    """A table of genes, positions or protein changes, told by its content; or `TP53,KRAS`."""
     if not names_a_file(file_or_list):
         return Drivers(reference.find_genes(gene_names(file_or_list), "--drivers"))
     with open_source(file_or_list) as source:
@@ -133,13 +133,13 @@ def _at_sites(source: Source, sites: Array, reference: Reference) -> Drivers:
 
 
 def _at_protein_changes(source: Source, rows: pd.DataFrame, reference: Reference) -> Drivers:
-    change = rows["mutation"].str.upper().str.extract(_PROTEIN_CHANGE)[0]
-    if not change.notna().any():
+    named = rows["mutation"].map(parse_change)
+    is_read = named.map(lambda change: change is not None and change.kind != "residue")
+    if not is_read.any():
         cause = f"no mutation is a protein change (the first is {rows['mutation'].iloc[0][:40]!r})"
         raise source.error(cause, "Write them like p.V600E, or remove the column")
-    if unread := change.isna().sum():
+    if unread := (~is_read).sum():
         log.warning(f"{source.name}: skipped {counted(unread, 'mutation')} not like p.V600E.")
-    rows, change = rows[change.notna()], change.dropna().str.replace("X", "*")
-    genes = reference.find_genes(rows["gene"].unique(), source.name)
-    pairs = pd.MultiIndex.from_arrays([reference.gene_rows(rows["gene"]), "p." + change])
-    return Drivers(genes, protein_changes=pairs)
+    genes, names = rows["gene"][is_read], [change.name for change in named[is_read]]
+    pairs = pd.MultiIndex.from_arrays([reference.gene_rows(genes), names])
+    return Drivers(reference.find_genes(genes.unique(), source.name), protein_changes=pairs)

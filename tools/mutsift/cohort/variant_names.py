@@ -1,11 +1,9 @@
 """One spelling for the mutations that tables name, by coordinates or by protein change."""
 
-import re
 from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
-from Bio.Data.IUPACData import protein_letters_3to1
 
 from mutsift.arrays import Array
 from mutsift.cohort.placement import MAX_MISMATCH_RATE
@@ -18,6 +16,7 @@ from mutsift.reference.changes import Changes
 from mutsift.reference.contexts import BASES
 from mutsift.reference.contigs import locus, plain_name
 from mutsift.reference.index import Reference
+from mutsift.reference.protein_names import CHANGE_HEADERS, canonical_name
 
 COORDINATES = ("chrom", "pos", "ref", "alt")
 PROTEIN = ("gene", "mutation")
@@ -26,14 +25,8 @@ NAME_HEADERS = {
     **{name: (name, *MAF.columns[name]) for name in COORDINATES},
     "pos": ("pos", *MAF.columns["pos"], "pos(1-based)"),  # the last is dbNSFP's
     "gene": (*GENE_HEADERS, "hugo"),
-    "mutation": (
-        *("mutation", "HGVSp_Short", "protein_change", "aa_change", "amino_acid_change"),
-        *("HGVSp", "protein_variant", "alteration"),
-    ),
+    "mutation": (*CHANGE_HEADERS, "HGVSp", "protein_variant", "alteration"),
 }
-ONE_LETTER = {three.upper(): one for three, one in protein_letters_3to1.items()} | {"TER": "*"}
-_RESIDUE = r"([A-Z]{3}|[A-Z*=])"
-_SUBSTITUTION = re.compile(rf"(?:.*:)?(?:P\.?)??\(?{_RESIDUE}(\d+){_RESIDUE}\)?")
 _SEX_CHROMOSOMES = {"23": "x", "24": "y"}
 
 
@@ -63,17 +56,9 @@ def require_columns(rows: pd.DataFrame, name: str, *further: str) -> None:
         raise InputError("columns are missing", remedy, path=name)
 
 
-def plain_change(text: str) -> str:
-    """`p.V600E` for `V600E`, `p.Val600Glu` and `NP_004324.2:p.(Val600Glu)`."""
-    if not (match := _SUBSTITUTION.fullmatch(text.upper())):
-        return re.sub(r"^[CP]\.", lambda prefix: prefix[0].lower(), text.upper())
-    old, new = (ONE_LETTER.get(name, name).replace("X", "*") for name in match.group(1, 3))
-    return f"p.{old}{match[2]}{'=' if new == old else new}"
-
-
 _SPELLINGS: dict[str, Callable[[str], str]] = {
     "chrom": plain_name,
-    "mutation": plain_change,
+    "mutation": canonical_name,
     **dict.fromkeys(("ref", "alt", "gene"), str.upper),
 }
 

@@ -14,17 +14,17 @@ import pandas as pd
 
 from mutsift.arrays import Array
 from mutsift.cohort.known_drivers import Drivers
-from mutsift.cohort.variant_names import ONE_LETTER
 from mutsift.entropy.groups import CodonGroups
 from mutsift.errors import InputError, some_of
 from mutsift.io.cells import MISSING
 from mutsift.io.layouts import Layout
 from mutsift.io.lists import GENE_HEADERS
-from mutsift.io.sources import PathLike
+from mutsift.io.sources import TableLike
 from mutsift.io.tables import read_table
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import AMINO_ACIDS, SLOTS
 from mutsift.reference.index import Reference
+from mutsift.reference.protein_names import CHANGE_HEADERS, NamedChange, parse_change
 
 log = logging.getLogger(__name__)
 
@@ -37,12 +37,12 @@ LABELS = Layout(
     {
         "gene": GENE_HEADERS,
         "label": ("label", "set", "role"),
-        "mutation": ("mutation", "HGVSp_Short", "protein_change", "aa_change", "amino_acid_change"),
+        "mutation": CHANGE_HEADERS,
         "codon": ("codon", "residue"),
     },
     ("gene", "label"),
 )
-_PLACE = r"^(?:P\.)?(?P<old>[A-Z*]?)(?P<number>\d{1,6})(?:[.,]0+)?(?P<new>[A-Z*]?)$"
+_NOWHERE = NamedChange("residue", 0, 0)
 
 Labelled = tuple[str, Drivers]
 
@@ -60,9 +60,9 @@ COMPARISON_COLUMNS = (
 ByName = dict[str, Array]
 
 
-def read_labels(path: PathLike, reference: Reference) -> list[Labelled]:
+def read_labels(source: TableLike, reference: Reference) -> list[Labelled]:
     """A row labels a gene, a codon (`V600`, `600`) or an amino acid change (`p.V600E`)."""
-    table = read_table(path, LABELS)
+    table = read_table(source, LABELS)
     rows = table.frame.reindex(columns=list(LABELS.columns), fill_value="")
     rows = rows.mask(rows.isin(MISSING), "").assign(label=lambda r: r["label"].map(set_name))
     rows = rows[rows["label"] != ""]
@@ -98,10 +98,10 @@ def read_labels(path: PathLike, reference: Reference) -> list[Labelled]:
 
 def _places(text: pd.Series, gene: Array, reference: Reference) -> dict[str, Array]:
     """Each codon's first site (-1 if the transcript has no such codon), and the change's name."""
-    text = text.str.upper().str.replace(r"[()\s]", "", regex=True)
-    text = text.str.replace("|".join(ONE_LETTER), lambda m: ONE_LETTER[m[0]], regex=True)
-    parts = text.str.replace("X", "*").str.extract(_PLACE).fillna("")
-    number = parts["number"].replace("", "0").to_numpy().astype(np.int64)
+    named = [parse_change(name) or _NOWHERE for name in text]
+    named = [each if each.kind in ("residue", "substitution") else _NOWHERE for each in named]
+    parts = pd.DataFrame(named)
+    number = parts["first"].to_numpy()
     offset = number - reference.genes["first_codon"].to_numpy()[gene]
     is_inside = (offset >= 0) & (offset < reference.genes["codons"].to_numpy()[gene])
     site = reference.coding_bounds[gene] + 3 * offset * is_inside
