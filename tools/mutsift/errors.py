@@ -1,5 +1,6 @@
-"""The one exception that users are meant to read."""
+"""What users are meant to read: the one exception, and the wording of messages."""
 
+import logging
 from collections.abc import Iterable
 
 
@@ -26,3 +27,12 @@ def some_of(names: Iterable[object], most: int = 5) -> str:
     listed = [str(name) for name in names]
     rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + rest
+
+
+def warn_of(
+    log: logging.Logger, gist: str, names: Iterable[object], advice: str = "", most: int = 5
+) -> None:
+    """A warning that lists names. The message shows some, and the summary keeps them all."""
+    listed = [str(name) for name in names]
+    listing = {"gist": gist, "names": listed, "advice": advice}
+    log.warning(f"{gist}: {some_of(listed, most)}. {advice}".strip(), extra={"listing": listing})
