@@ -17,8 +17,9 @@ import click
 
 from mutsift import __version__
 from mutsift.errors import InputError
-from mutsift.io.outputs import SUMMARY_FORMAT, Outputs
+from mutsift.io.outputs import Outputs
 from mutsift.runtime import default_threads, settings
+from mutsift.summary import Warnings, summary_of
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 INPUT_FILE_OR_FOLDER = click.Path(exists=True, allow_dash=True, path_type=Path)
@@ -26,6 +27,8 @@ OUTPUT_FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 OUTPUT_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 _HOW_TO_RUN = ("threads", "quiet")
+# From a scheduler, a closed terminal and a limit on CPU time.
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGXCPU)
 HELP_SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True}
 version_option = click.version_option(__version__, message="%(version)s")
 
@@ -39,50 +42,29 @@ class Job:
     name: str
     options: dict[str, Any]
     outputs: Outputs
-    warnings: list[str]
+    warnings: Warnings
 
     def summary(self, *sections: dict[str, Any]) -> dict[str, Any]:
         """The content of `--summary`: the sections' findings, and how they were made."""
-        findings = {key: value for section in sections for key, value in section.items()}
-        return {
-            "summary_format": SUMMARY_FORMAT,
-            "command": self.name,
-            "version": __version__,
-            **findings,
-            "warnings": self.warnings,
-            "options": {name: _plain(value) for name, value in self.options.items()},
-        }
+        return summary_of(self.name, self.options, self.warnings, *sections)
 
     def write_summary(self, path: Path | None, *sections: dict[str, Any]) -> None:
         if path is not None:
             self.outputs.write_json(path, self.summary(*sections))
 
 
-def _plain(value: Any) -> Any:
-    """An option's value for a summary, which travels: file names without their folders."""
-    if isinstance(value, tuple | list):
-        return [_plain(item) for item in value]
-    if isinstance(value, Path):
-        return value.name
-    return Path(value).name if isinstance(value, str) and os.sep in value else value
-
-
-class _Messages(logging.Handler):
-    """Prints the library's log to stderr, each warning once, and keeps those for the summary."""
+class _Messages(Warnings):
+    """Prints the library's log to stderr."""
 
     def __init__(self, quiet: bool) -> None:
         super().__init__()
         self.quiet = quiet
-        self.warnings: list[str] = []
 
-    def emit(self, record: logging.LogRecord) -> None:
-        message = record.getMessage()
-        if record.levelno < logging.WARNING:
-            if not self.quiet:
-                click.echo(message, err=True)
-        elif message not in self.warnings:
-            self.warnings.append(message)
-            click.echo(f"Warning: {message}", err=True)
+    def show(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            click.echo(f"Warning: {record.getMessage()}", err=True)
+        elif not self.quiet:
+            click.echo(record.getMessage(), err=True)
 
 
 class _OutOfMemory(click.ClickException):
@@ -97,12 +79,8 @@ class Executable(click.Command):
         _prepare_process(ctx.params["threads"] or default_threads())
         settings.show_progress = sys.stderr.isatty() and not messages.quiet
         log.setLevel(logging.INFO)
-        log.addHandler(messages)
-        try:
-            with _plain_failures(), Outputs(_input_paths(self._choices(ctx))) as outputs:
-                self._call(Job(str(self.name), {}, outputs, messages.warnings), ctx)
-        finally:
-            log.removeHandler(messages)
+        with messages, _plain_failures(), Outputs(_input_paths(self._choices(ctx))) as outputs:
+            self._call(Job(str(self.name), {}, outputs, messages), ctx)
 
     def run_within(self, job: Job, arguments: list[object]) -> None:
         """Run as a step of another command's job."""
@@ -138,11 +116,18 @@ def _prepare_process(threads: int) -> None:
     os.environ["OMP_NUM_THREADS"] = str(threads)
 
 
+def _unwind(number: int, _: object) -> None:
+    """Leave by an exception, which removes the unfinished files."""
+    signal.signal(number, signal.SIG_IGN)  # a closing terminal and its shell each send one
+    sys.exit(128 + number)
+
+
 @contextmanager
 def _plain_failures() -> Iterator[None]:
     if threading.current_thread() is threading.main_thread():
-        # Schedulers stop jobs with SIGTERM; unwinding removes the unfinished files.
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        for number in _STOP_SIGNALS:
+            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                signal.signal(number, _unwind)
     try:
         yield
     except InputError as error:
