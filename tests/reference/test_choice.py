@@ -67,7 +67,7 @@ def test_the_list_is_a_preference_that_ignores_versions(build):
     assert chosen(result) == [["ENST02.1", "list"], ["ENST09.1", "ensembl_canonical"]]
     assert result.summary["listed_not_found"] == ["ENST77"]
     assert result.summary["listed_not_used"] == ["ENST01.4"]
-    with pytest.raises(InputError, match=r"none of these \(NM_1\).*ENST01"):
+    with pytest.raises(InputError, match=r"none of these coding transcripts \(NM_1\).*ENST01"):
         build(models, listed="NM_1\n")
 
 

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import random
+from dataclasses import replace
 
 import pysam
 import pytest
@@ -144,10 +145,10 @@ def test_a_stored_reference_comes_back_whole_or_is_refused(build, tmp_path, monk
     assert storage.open_reference(path).contigs.find(["chr1"]).tolist() == [0]
     for broken in (b"", FASTA, whole[:6], whole[: len(whole) // 2], whole[:-1]):
         path.write_bytes(broken)
-        with pytest.raises(InputError, match="not a mutsift reference, or not the whole"):
+        with pytest.raises(InputError, match="not a mutsift reference file, or not the whole"):
             storage.open_reference(path)
     with monkeypatch.context() as later:
-        later.setattr(storage, "FORMAT_VERSION", storage.FORMAT_VERSION + 1)
+        later.setattr(storage, "FILE", replace(storage.FILE, version=2))
         path.write_bytes(stored(reference))
     with pytest.raises(InputError, match="from a later mutsift"):
         storage.open_reference(path)

@@ -17,6 +17,7 @@ from mutsift.reference.build import build_reference
 from mutsift.reference.changes import Changes
 from mutsift.reference.contexts import CHANNELS
 from mutsift.reference.contigs import locus
+from mutsift.reference.integrity import is_consistent
 
 IMPACTS = {"silent": 0, "missense": 1, "stop_lost": 1, "start_lost": 1, "nonsense": 2, "splice": 2}
 SENSE = [codon for codon in map("".join, product("ACGT", repeat=3)) if translate(codon) != "*"]
@@ -101,6 +102,7 @@ def check(reference, contigs, models):
         if not wide_channel(dna, at, alt)
     }
     check_counts(reference, expected, hidden)
+    assert is_consistent(reference)
 
 
 def check_counts(reference, expected, hidden):

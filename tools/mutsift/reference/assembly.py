@@ -1,26 +1,23 @@
 """From coding exons and their sequence to the coding index."""
 
-import hashlib
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from mutsift.arrays import Array, expand_ranges, run_starts
-from mutsift.reference.codons import STOP, TRANSLATION
+from mutsift.reference.codons import ATG, STOP, TGA, TRANSLATION
 from mutsift.reference.contexts import BASE_OF_BYTE, BASE_OF_CODE, COMPLEMENT, CONTEXTS, N, Role
 from mutsift.reference.contigs import Contigs, locus
 from mutsift.reference.counting import batches, count_sites
-from mutsift.reference.index import Reference, SiteCounts
+from mutsift.reference.index import GENE_COLUMNS, Reference, SiteCounts
+from mutsift.reference.integrity import checksum_of
 from mutsift.reference.intervals import Intervals
 
 # Two splice bases, and two more for their context.
 FLANK = 4
 # Annotations bridge frameshifts in the genome with "introns" of a few bases, which are not spliced.
 SHORTEST_INTRON = 10
-GENE_COLUMNS = ["gene", "gene_id", "transcript", "chosen_by", "chrom", "strand"]
-
-ATG, TGA = 0b00_11_10, 0b11_10_00
 
 
 def assemble(genes: pd.DataFrame, exons: pd.DataFrame, contigs: Contigs, text: bytes) -> Reference:
@@ -78,7 +75,7 @@ def assemble(genes: pd.DataFrame, exons: pd.DataFrame, contigs: Contigs, text: b
         "",
     )
     counts = count_sites(reference, reference.intervals)
-    return replace(reference, counts=counts, checksum=_checksum(reference))
+    return replace(reference, counts=counts, checksum=checksum_of(reference))
 
 
 def _contexts(text: bytes, first: Array, length: Array, step: Array) -> Array:
@@ -121,11 +118,3 @@ def _intervals(first_locus: Array, length: Array, step: Array) -> Intervals:
     runs = Intervals(first_locus - backwards, length.astype(np.int32), site.astype(np.int32), step)
     order = np.argsort(runs.start, kind="stable")
     return runs.take(order[length[order] > 0])
-
-
-def _checksum(reference: Reference) -> str:
-    names = reference.genes[["gene", "transcript", "first_codon"]].to_csv(lineterminator="\n")
-    digest = hashlib.sha256("\n".join([names, *reference.contigs.names]).encode())
-    for array in (reference.codes, reference.intervals.start, reference.intervals.site):
-        digest.update(array.data)
-    return digest.hexdigest()

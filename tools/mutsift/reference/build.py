@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mutsift.errors import InputError, some_of
-from mutsift.io.sources import PathLike
+from mutsift.io.sources import PathLike, TableLike
 from mutsift.reference import choice
 from mutsift.reference.annotation import read_annotation
 from mutsift.reference.assembly import FLANK, assemble
@@ -19,21 +19,24 @@ from mutsift.reference.survey import Survey, survey_genome
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Build:
     reference: Reference
     summary: dict[str, Any]
 
+    def __repr__(self) -> str:
+        return f"<Build of {self.reference}>"
+
 
 def build_reference(
-    genome: PathLike, annotation: PathLike, transcripts: PathLike | None = None
+    genome: PathLike, annotation: PathLike, transcripts: TableLike | None = None
 ) -> Reference:
     """Index one transcript of each coding gene. `transcripts` is a file of IDs to prefer."""
     return build_with_summary(genome, annotation, transcripts).reference
 
 
 def build_with_summary(
-    genome: PathLike, annotation: PathLike, transcripts: PathLike | None = None
+    genome: PathLike, annotation: PathLike, transcripts: TableLike | None = None
 ) -> Build:
     models = read_annotation(annotation)
     places, unmatched = choice.list_places(models.transcripts, transcripts)

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mutsift.arrays import Array, expand_ranges
+from mutsift.errors import counted
 from mutsift.reference import codons
 from mutsift.reference.contexts import BASES, NO_CHANNEL, OUTER_PAIRS
 from mutsift.reference.contigs import split_locus
@@ -19,7 +20,7 @@ Level = Literal["codon", "nucleotide"]
 _SPLICE_OFFSETS = ("+1", "+2", "-2", "-1")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Changes:
     """An array of changes at one level.
 
@@ -49,6 +50,9 @@ class Changes:
             ids = ids[codons.TO_FIRST_ROUTE[reference.codon_entry(ids)] == 0]
         return cls(reference, ids, level)
 
+    def __repr__(self) -> str:
+        return f"<{counted(len(self), 'change')} at {self.level} level>"
+
     def __len__(self) -> int:
         return len(self.ids)
 
@@ -65,13 +69,14 @@ class Changes:
         return self.reference.gene_of(self.site)
 
     @cached_property
-    def _entry(self) -> Array:
+    def entry(self) -> Array:
+        """Indices into the tables of `codons`."""
         return self.reference.codon_entry(self.ids).astype(np.int16)
 
     @cached_property
     def consequence(self) -> Array:
         """Indices into `codons.CONSEQUENCES`."""
-        return codons.CONSEQUENCE[self._entry]
+        return codons.CONSEQUENCE[self.entry]
 
     @cached_property
     def impact(self) -> Array:
@@ -80,11 +85,11 @@ class Changes:
     @property
     def old_amino_acid(self) -> Array:
         """Indices into `codons.AMINO_ACIDS`."""
-        return codons.OLD_AMINO_ACID[self._entry]
+        return codons.OLD_AMINO_ACID[self.entry]
 
     @property
     def new_amino_acid(self) -> Array:
-        return codons.NEW_AMINO_ACID[self._entry]
+        return codons.NEW_AMINO_ACID[self.entry]
 
     @cached_property
     def wide_channel(self) -> Array:
@@ -100,7 +105,7 @@ class Changes:
         """The substitutions that make the changes, and the index of the change that each makes."""
         if self.level == "nucleotide":
             return self, np.arange(len(self))
-        at, owner = expand_ranges(codons.ROUTE_START[self._entry], codons.ROUTE_COUNT[self._entry])
+        at, owner = expand_ranges(codons.ROUTE_START[self.entry], codons.ROUTE_COUNT[self.entry])
         codon_start = self.ids // codons.SLOTS * codons.SLOTS
         return type(self)(self.reference, codon_start[owner] + codons.ROUTE_SLOTS[at]), owner
 

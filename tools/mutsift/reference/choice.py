@@ -1,18 +1,14 @@
 """Which transcript stands for each gene, and why a gene may have none."""
 
-import logging
 from enum import StrEnum
 
 import numpy as np
 import pandas as pd
 
-from mutsift.errors import InputError, some_of
 from mutsift.io.lists import read_names
-from mutsift.io.sources import PathLike
+from mutsift.io.sources import TableLike, name_of
 from mutsift.reference.contigs import is_chromosome, plain_name
-from mutsift.reference.index import VERSIONED_ACCESSION
-
-log = logging.getLogger(__name__)
+from mutsift.reference.index import VERSIONED_ACCESSION, report_unknown
 
 TRANSCRIPT_HEADERS = ("transcript", "transcript_id", "transcripts", "enst_id", "isoform_override")
 UNLISTED = np.iinfo(np.int32).max
@@ -39,21 +35,17 @@ def _unversioned(ids: pd.Series) -> pd.Series:
     return ids.str.upper().str.replace(VERSIONED_ACCESSION.pattern, r"\1", regex=True)
 
 
-def list_places(transcripts: pd.DataFrame, path: PathLike | None) -> tuple[pd.Series, list[str]]:
+def list_places(transcripts: pd.DataFrame, path: TableLike | None) -> tuple[pd.Series, list[str]]:
     """Each transcript's place in the user's list, and the listed IDs that match nothing."""
-    names = pd.Series([] if path is None else read_names(path, TRANSCRIPT_HEADERS), dtype=str)
-    wanted, known = _unversioned(names), _unversioned(transcripts["transcript"])
+    if path is None:
+        return pd.Series(UNLISTED, transcripts.index), []
+    names, ids = read_names(path, TRANSCRIPT_HEADERS), transcripts["transcript"]
+    wanted, known = _unversioned(pd.Series(names)), _unversioned(ids)
     places = {name: place for place, name in reversed(list(enumerate(wanted)))}
-    unmatched = names[~wanted.isin(known)].tolist()
-    if unmatched and len(unmatched) == len(names):
-        cause = f"none of these ({some_of(unmatched)}) is a coding transcript of the annotation"
-        remedy = f"List its IDs, such as {some_of(transcripts['transcript'][:2])}"
-        raise InputError(cause, remedy, path=path)
-    if unmatched:
-        log.warning(
-            f"{path}: {len(unmatched):,} of {len(names):,} IDs are not coding transcripts of the "
-            f"annotation: {some_of(unmatched)}."
-        )
+    is_known = wanted.isin(known).to_numpy()
+    unmatched = report_unknown(
+        names, is_known, "coding transcripts", "the annotation", ids, name_of(path)
+    )
     return known.map(places).fillna(UNLISTED).astype(np.int64), unmatched
 
 

@@ -16,6 +16,7 @@ from mutsift.reference.contexts import BASES, Role
 SLOTS = 12
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY*UX"
 STOP, SELENOCYSTEINE, UNKNOWN = (AMINO_ACIDS.index(letter) for letter in "*UX")
+ATG, CTG, TGA = 0b00_11_10, 0b01_11_10, 0b11_10_00
 
 CONSEQUENCES = ("missense", "nonsense", "silent", "stop_lost", "start_lost", "splice")
 MISSENSE, NONSENSE, SILENT, STOP_LOST, START_LOST, SPLICE = range(len(CONSEQUENCES))
@@ -66,6 +67,7 @@ CONSEQUENCE = np.select(
 _outcome = np.where(_is_translated & (_mutant != _codon), NEW_AMINO_ACID, -1 - _slot)
 _outcome = _outcome.reshape(-1, SLOTS)
 _is_route = (_outcome[:, :, None] == _outcome[:, None, :]).reshape(-1, SLOTS)
+IS_CHANGE = _mutant != _codon
 ROUTE_SLOTS = np.nonzero(_is_route)[1]
 ROUTE_COUNT = _is_route.sum(axis=1)
 ROUTE_START = np.cumsum(ROUTE_COUNT) - ROUTE_COUNT

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mutsift.arrays import Array
+from mutsift.errors import some_of
 
 POSITION_BITS = 32
 MITOCHONDRION = "mt"
@@ -82,6 +83,9 @@ class Contigs:
         self.names = list(names)
         self.lengths = np.fromiter(lengths, dtype=np.int64)
 
+    def __repr__(self) -> str:
+        return f"<Contigs: {some_of(self.names)}>"
+
     @cached_property
     def _exact(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}
@@ -98,7 +102,8 @@ class Contigs:
 
     def find(self, names: Iterable[str]) -> Array:
         """Each name's index, or -1."""
-        found = [self._exact.get(name, self._plain.get(plain_name(name), -1)) for name in names]
+        exact = self._exact
+        found = [exact[n] if n in exact else self._plain.get(plain_name(n), -1) for n in names]
         return np.array(found, dtype=np.int32)
 
     @property

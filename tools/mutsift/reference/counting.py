@@ -46,17 +46,23 @@ def count_sites(reference: Reference, intervals: Intervals) -> SiteCounts:
     counted = blocked.take(query[site == blocked.site[query]])
     np.subtract.at(codon_changes, counted.gene * impacts + counted.impact, 1)
 
-    repeated = np.zeros(impacts * channels, dtype=np.int64)
-    again = _repeated_sites(reference, intervals)
-    for sites in np.split(again, range(SITES_PER_BATCH, len(again), SITES_PER_BATCH)):
-        possible = Changes.possible_at(reference, sites, "nucleotide")
-        _tally(repeated, possible.impact.astype(np.intp) * channels + possible.channel)
-    distinct = by_wide_channel.reshape(-1, OUTER_PAIRS).sum(axis=1) - repeated
     return SiteCounts(
         by_gene.astype(np.min_scalar_type(by_gene.max())).reshape(genes, impacts, channels),
         by_wide_channel.reshape(impacts, -1),
-        distinct.reshape(impacts, channels),
+        count_distinct(reference, intervals, by_wide_channel),
         codon_changes.reshape(genes, impacts),
+    )
+
+
+def count_distinct(reference: Reference, intervals: Intervals, by_wide_channel: Array) -> Array:
+    """Impact x channel, with a locus that two genes share counted once."""
+    repeated = np.zeros(len(Impact) * len(CHANNELS), dtype=np.int64)
+    again = _repeated_sites(reference, intervals)
+    for sites in np.split(again, range(SITES_PER_BATCH, len(again), SITES_PER_BATCH)):
+        possible = Changes.possible_at(reference, sites, "nucleotide")
+        _tally(repeated, possible.impact.astype(np.intp) * len(CHANNELS) + possible.channel)
+    return (by_wide_channel.reshape(-1, OUTER_PAIRS).sum(axis=1) - repeated).reshape(
+        len(Impact), -1
     )
 
 

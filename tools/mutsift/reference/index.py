@@ -7,7 +7,7 @@ base`, with the base read on the gene's strand.
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from mutsift.arrays import Array, expand_ranges
-from mutsift.errors import InputError, some_of
+from mutsift.errors import InputError, counted, some_of, warn_of
 from mutsift.reference.codons import SLOTS
 from mutsift.reference.contexts import BASE_OF_CODE, CONTEXTS, WIDE_CHANNEL
 from mutsift.reference.contigs import Contigs
@@ -24,10 +24,11 @@ from mutsift.reference.intervals import Intervals
 log = logging.getLogger(__name__)
 
 SITES_PER_INTRON = 4
+GENE_COLUMNS = ["gene", "gene_id", "transcript", "chosen_by", "chrom", "strand"]
 VERSIONED_ACCESSION = re.compile(r"(?i)^(ENS[A-Z]*\d+|[NX]M_\d+|UC\d{3}[A-Z]{3})[._].*")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class SiteCounts:
     """How many substitutions are possible in a territory."""
 
@@ -40,8 +41,11 @@ class SiteCounts:
         """Gene x impact, at either level."""
         return self.codon_changes if level == "codon" else self.by_gene.sum(axis=2, dtype=np.int64)
 
+    def __repr__(self) -> str:
+        return f"<SiteCounts of {counted(self.distinct.sum(), 'substitution')}>"
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Reference:
     """One transcript for each gene of a genome.
 
@@ -56,6 +60,10 @@ class Reference:
     intron_offsets: Array  # per intron: the coding position of the base before it
     counts: SiteCounts
     checksum: str
+
+    def __repr__(self) -> str:
+        name = " ".join(filter(None, ["Reference", self.contigs.build, self.checksum[:8]]))
+        return f"<{name}: {counted(len(self.genes), 'gene')}>"
 
     @cached_property
     def coding_bounds(self) -> Array:
@@ -88,13 +96,16 @@ class Reference:
             self.codes[substitutions >> 2].astype(np.intp) * 4 + (substitutions & 3)
         ]
 
+    def codon_state(self, codons: Array) -> Array:
+        """Each codon's role and bases, as `codons` numbers them."""
+        codes = self.codes.reshape(-1, 3).take(codons, axis=0)
+        bases = BASE_OF_CODE[codes] & 3
+        return codes[:, 0] // CONTEXTS * 64 + (bases[:, 0] << 4 | bases[:, 1] << 2 | bases[:, 2])
+
     def codon_entry(self, substitutions: Array) -> Array:
         """Each substitution's index into the tables of `codons`."""
         codon = substitutions // SLOTS
-        codes = self.codes.reshape(-1, 3).take(codon, axis=0)
-        bases = BASE_OF_CODE[codes] & 3
-        state = codes[:, 0] // CONTEXTS * 64 + (bases[:, 0] << 4 | bases[:, 1] << 2 | bases[:, 2])
-        return substitutions + (state - codon) * SLOTS
+        return substitutions + (self.codon_state(codon) - codon) * SLOTS
 
     def gene_rows(self, names: Iterable[str]) -> Array:
         """Each name's row in `genes`, or -1. It may be a symbol, a gene ID or a transcript ID."""
@@ -107,17 +118,22 @@ class Reference:
         """The sorted rows of the genes in a user's list. Names that match nothing are reported."""
         names = list(names)
         rows = self.gene_rows(names)
-        unknown = [name for name, row in zip(names, rows, strict=True) if row < 0]
-        if len(unknown) == len(names):
-            cause = f"the reference has none of these genes ({some_of(unknown)})"
-            remedy = f"Use its symbols or IDs, such as {some_of(self.genes['gene'][:2])}"
-            raise InputError(cause, remedy, path=origin)
-        if unknown:
-            log.warning(
-                f"{origin}: {len(unknown):,} of {len(names):,} genes are not in the reference: "
-                f"{some_of(unknown, 12)}."
-            )
+        report_unknown(names, rows >= 0, "genes", "the reference", self.genes["gene"], origin)
         return np.unique(rows[rows >= 0])
+
+
+def report_unknown(
+    names: Sequence[str], is_known: Array, kind: str, holder: str, known: pd.Series, origin: object
+) -> list[str]:
+    """Warn of the names in a user's list that match nothing, and refuse it if none matches."""
+    unknown = [name for name, is_found in zip(names, is_known, strict=True) if not is_found]
+    if len(unknown) == len(names):
+        cause = f"{holder} has none of these {kind} ({some_of(unknown)})"
+        raise InputError(cause, f"Use its names or IDs, such as {some_of(known[:2])}", path=origin)
+    if unknown:
+        gist = f"{origin}: {len(unknown):,} of {len(names):,} {kind} are not in {holder}"
+        warn_of(log, gist, unknown, most=12)
+    return unknown
 
 
 def _loose(name: str) -> str:

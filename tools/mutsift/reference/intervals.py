@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from mutsift.arrays import Array, expand_ranges, stable_order
+from mutsift.errors import counted
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Intervals:
     """Runs of sites, sorted by `start`, the lowest locus of each. Those of two genes may overlap.
 
@@ -20,6 +21,9 @@ class Intervals:
     length: Array
     site: Array
     step: Array
+
+    def __repr__(self) -> str:
+        return f"<Intervals of {counted(self.length.sum(), 'site')}>"
 
     @cached_property
     def reach(self) -> Array:

@@ -1,22 +1,20 @@
-"""The reference file: one row of an Arrow IPC file, mapped into memory rather than read."""
+"""The reference file."""
 
-import json
+from contextlib import suppress
 from dataclasses import fields
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 
-from mutsift.errors import InputError
-from mutsift.io.outputs import STANDARD_STREAM
+from mutsift.io.array_files import CRC, ArrayFile
 from mutsift.io.sources import PathLike
 from mutsift.reference.contigs import Contigs
 from mutsift.reference.index import Reference, SiteCounts
+from mutsift.reference.integrity import is_consistent
 from mutsift.reference.intervals import Intervals
 
-FORMAT_VERSION = 1
-_METADATA_KEY = b"mutsift.reference"
+FILE = ArrayFile("reference", 1, "reference-builder")
 
 
 def write_reference(reference: Reference, stream: BinaryIO) -> None:
@@ -35,38 +33,31 @@ def write_reference(reference: Reference, stream: BinaryIO) -> None:
             array = getattr(part, field.name)
             arrays[f"{name}.{field.name}"] = array.ravel()
             shapes[f"{name}.{field.name}"] = array.shape
-    metadata = {
-        "format": FORMAT_VERSION,
-        "checksum": reference.checksum,
-        "shapes": shapes,
-        "aliases": reference.contigs.aliases,
-    }
-    row = pa.record_batch(
-        {name: pa.LargeListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()},
-        metadata={_METADATA_KEY: json.dumps(metadata)},
+    aliases = reference.contigs.aliases
+    FILE.write(
+        arrays, {"checksum": reference.checksum, "shapes": shapes, "aliases": aliases}, stream
     )
-    with pa.ipc.new_file(stream, row.schema) as writer:
-        writer.write_batch(row)
 
 
 def open_reference(path: PathLike) -> Reference:
-    """Open a file that `reference-builder` wrote."""
-    if not Path(path).is_file():
-        if str(path) == STANDARD_STREAM or Path(path).is_fifo():
-            raise InputError("a reference cannot be piped", "Give the file itself", path=path)
-        raise InputError("there is no such file", "Make it with reference-builder", path=path)
-    try:
-        reader = pa.ipc.open_file(pa.memory_map(str(path)))
-        metadata = json.loads((reader.schema.metadata or {})[_METADATA_KEY])
-        row = reader.get_batch(0)
-    except (pa.ArrowInvalid, KeyError, json.JSONDecodeError):
-        cause = "this is not a mutsift reference, or not the whole of one"
-        raise InputError(cause, "Make it with reference-builder", path=path) from None
-    if metadata["format"] > FORMAT_VERSION:
-        cause = f"this reference has format {metadata['format']}, from a later mutsift"
-        raise InputError(cause, "Upgrade mutsift, or build the reference again", path=path)
-    arrays = {name: row[name].values for name in row.schema.names}
+    """Open a file that `reference-builder` wrote, and verify its content."""
+    arrays, metadata = FILE.read(FILE.map(path), path)
+    if CRC in metadata:
+        FILE.verify(arrays, metadata, path)
+        return _reference(arrays, metadata)
+    # mutsift 0.1 wrote no CRC. Damage can make any step of the check fail.
+    with suppress(pa.ArrowException, ValueError, LookupError, TypeError, AttributeError):
+        if is_consistent(reference := _reference(arrays, metadata)):
+            return reference
+    raise FILE.damaged(path)
 
+
+def read_reference(buffer: pa.Buffer, path: object) -> Reference:
+    """The reference in bytes that the caller has verified. `path` is for messages."""
+    return _reference(*FILE.read(buffer, path))
+
+
+def _reference(arrays: dict[str, pa.Array], metadata: dict[str, Any]) -> Reference:
     def shaped(part: str) -> dict[str, Any]:
         return {
             name.removeprefix(part): arrays[name].to_numpy().reshape(shape)

@@ -12,9 +12,9 @@ from mutsift.arrays import Array, expand_ranges
 from mutsift.errors import InputError, some_of
 from mutsift.io.sources import COPY_AGAIN, PathLike
 from mutsift.reference.annotation import Annotation, columns, first_bases
-from mutsift.reference.assembly import ATG, FLANK, TGA
+from mutsift.reference.assembly import FLANK
 from mutsift.reference.choice import LeftOut, ranked
-from mutsift.reference.codons import STOP, TRANSLATION
+from mutsift.reference.codons import ATG, STOP, TGA, TRANSLATION
 from mutsift.reference.contexts import BASE_OF_BYTE, COMPLEMENT, N
 from mutsift.reference.contigs import Contigs, is_chromosome, plain_name
 from mutsift.reference.counting import batches
