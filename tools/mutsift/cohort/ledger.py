@@ -22,6 +22,8 @@ class Reason(IntEnum):
     known_snp = auto()
     excluded_site = auto()
     sample_not_in_sheet = auto()
+    not_sequenced = auto()
+    superseded = auto()
     normal_sample = auto()
     cell_line_or_xenograft = auto()
     no_matched_normal = auto()
