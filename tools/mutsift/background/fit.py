@@ -7,6 +7,7 @@ import numpy as np
 
 from mutsift.arrays import Array, look_up
 from mutsift.background.profile import LEAST_TOTAL, PAN_CANCER, bundled_profiles
+from mutsift.background.sources import Sources, weigh_sources
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.counts import Counts
 from mutsift.cohort.panels import Territory
@@ -61,14 +62,20 @@ class Part:
         return np.einsum("gic,c->gi", counts.by_gene, rates)
 
 
-def fit_rates(cohort: Cohort, prior: Array) -> tuple[list[Part], Array, Array]:
-    """The parts, and two counts for each of the cohort's substitutions: as it is, and capped.
+def _fit_rates(cohort: Cohort, prior: Array, shares: Array) -> list[Part]:
+    """`shares` is what each carrier of each substitution counts for."""
+    carriers = cohort.carriers("nucleotide")
+    territories, has_silent, part_of_patient, sites = _parts(cohort)
+    wide_channel = np.repeat(carriers.changes.wide_channel, carriers.observed)
+    cells = part_of_patient[carriers.patient] * WIDE_CHANNELS + wide_channel
+    counts = np.bincount(cells, shares, sites.size).reshape(sites.shape)
+    rates = _smoothed(counts, sites, prior[_CHANNEL] / prior.sum())
+    return list(map(Part, territories, has_silent.tolist(), rates))
 
-    Both leave out what is left of the silent changes of patients who lack them. The cap keeps a
-    hotspot from raising the rate of its own context.
-    """
-    patients, carriers = cohort.patients, cohort.carriers("nucleotide")
-    seen = carriers.changes
+
+def _parts(cohort: Cohort) -> tuple[list[Territory], Array, Array, Array]:
+    """Each part's territory and whether it has silent changes; each patient's part; the sites."""
+    patients = cohort.patients
     kinds, part_of_patient = np.unique(
         patients["territory"].to_numpy() * 2 + patients["lacks_silent"].to_numpy(),
         return_inverse=True,
@@ -76,29 +83,32 @@ def fit_rates(cohort: Cohort, prior: Array) -> tuple[list[Part], Array, Array]:
     territories, has_silent = [cohort.territories[kind // 2] for kind in kinds], kinds % 2 == 0
     sites = np.stack([territory.counts.by_wide_channel for territory in territories])
     sites[~has_silent, Impact.SILENT] = 0
-    sites = sites.sum(axis=1)
-
-    owner = np.repeat(np.arange(len(seen)), carriers.observed)
-    part = part_of_patient[carriers.patient]
-    counts_here = has_silent[part] | (seen.impact != Impact.SILENT)[owner]
-    owner, part = owner[counts_here], part[counts_here]
-    observed = np.bincount(owner, minlength=len(seen))
-    capped = np.minimum(observed, _caps(seen.wide_channel[observed > 0], sites)[seen.wide_channel])
-    share = capped / np.maximum(observed, 1)
-    cells = part * WIDE_CHANNELS + seen.wide_channel[owner]
-    counts = np.bincount(cells, share[owner], sites.size).reshape(sites.shape)
-
-    rates = _smoothed(counts, sites, prior[_CHANNEL] / prior.sum())
-    return list(map(Part, territories, has_silent.tolist(), rates)), observed, capped
+    return territories, has_silent, part_of_patient, sites.sum(axis=1)
 
 
-def _caps(mutated: Array, sites: Array) -> Array:
+def _caps(cohort: Cohort) -> Array:
     """For each wide channel, a count that its passengers seldom exceed."""
-    possible = sites.max(axis=0)
-    hit = np.bincount(mutated, minlength=WIDE_CHANNELS)
+    possible = _parts(cohort)[3].max(axis=0)
+    hit = np.bincount(cohort.carriers("nucleotide").changes.wide_channel, minlength=WIDE_CHANNELS)
     # The mean of a geometric count with this share of zeros.
     mean = hit / (np.maximum(possible - hit, 0) + 1)
     return (2 + 4 * np.sqrt(mean) + 4 * mean).astype(np.int64)
+
+
+def _limits(caps: Array, substitutions: Changes) -> Array:
+    """The most that each substitution adds to the fit, so that a hotspot does not explain itself.
+
+    A silent change of an exon's last base breaks splicing, and is often selected: it adds nothing.
+    """
+    reference = substitutions.reference
+    limits = np.append(caps, 0)[substitutions.wide_channel]
+    silent = np.flatnonzero(substitutions.impact == Impact.SILENT)
+    starts = np.repeat(reference.coding_bounds[:-1], reference.genes["introns"].to_numpy())
+    last_bases = starts + reference.intron_offsets - 1
+    limits[silent] *= ~look_up(
+        last_bases, np.ones(len(starts), bool), substitutions.site[silent], False
+    )
+    return limits
 
 
 def _smoothed(counts: Array, sites: Array, shape: Array) -> Array:
@@ -130,11 +140,14 @@ class Background:
 
     counts: Counts
     parts: list[Part]
-    counted: Array  # per substitution of the cohort: see `fit_rates`
-    capped: Array  # that count, held to what a passenger may reach
+    sources: Sources | None
+    discounted: Array  # the ids of the substitutions of which some carriers count for less
+    discounts: Array  # how much less
+    caps: Array  # per wide channel: see `_limits`
     unadjusted: Array  # gene x impact: expected counts before gene factors
+    borrowed: Array  # per gene: the factor that the other cancer types suggest, or 1
     silent_observed: Array  # per gene, capped
-    silent_expected: Array  # per gene, scaled to the same total
+    silent_expected: Array  # per gene, with the borrowed factor, scaled to the same total
     gene_dispersion: float  # between genes
     dispersion: float  # between the sites of a gene
 
@@ -145,7 +158,23 @@ class Background:
 
     @cached_property
     def gene_factor(self) -> Array:
-        return self.gene_shape / (1 / self.gene_dispersion + self.silent_expected)
+        return self.borrowed * self.gene_shape / (1 / self.gene_dispersion + self.silent_expected)
+
+    @cached_property
+    def silent_scale(self) -> float:
+        """Silent changes found, for each that the rates of all changes lead one to expect."""
+        expected = (self.unadjusted[:, Impact.SILENT] * self.borrowed).sum()
+        return float(self.silent_expected.sum() / (expected or 1))
+
+    @cached_property
+    def counted(self) -> Array:
+        """What `comparable` gives for each substitution of the cohort, before rounding."""
+        seen = self.counts.seen["nucleotide"]
+        return self.counts.observed["nucleotide"] - self._discount(seen)
+
+    @cached_property
+    def capped(self) -> Array:
+        return np.minimum(self.counted, _limits(self.caps, self.counts.seen["nucleotide"]))
 
     @cached_property
     def by_gene(self) -> Array:
@@ -180,14 +209,16 @@ class Background:
         return len({part.has_silent for part in self.parts}) > 1
 
     def comparable(self, changes: Changes, observed: Array) -> Array:
-        """Observed counts of the patients whom `expected` covers.
+        """Observed counts as `expected` covers them, in whole numbers.
 
-        Where only some patients lack silent changes, a silent change is judged without them.
+        A noisy source counts for less. Where only some patients lack silent changes, a silent
+        change is judged without them.
         """
-        if not self._is_mixed:
+        if not (len(self.discounted) and any(part.has_silent for part in self.parts)):
             return observed
-        counted = np.minimum(observed, self._summed(self.counted, changes).astype(np.int64))
-        return np.where(changes.impact == Impact.SILENT, counted, observed)
+        routes, owner = changes.routes
+        discount = np.bincount(owner, self._discount(routes), len(changes))
+        return np.rint(observed - discount).clip(0).astype(observed.dtype)
 
     def gene_posterior(self, changes: Changes, plain: Array) -> tuple[Array, Array]:
         """The mean and shape of each change's gene factor, without the change's own count.
@@ -197,46 +228,78 @@ class Background:
         factor, shape = self.gene_factor[changes.gene], self.gene_shape[changes.gene]
         silent = np.flatnonzero(changes.impact == Impact.SILENT)
         gene = changes.gene[silent]
-        share = self.silent_expected.sum() / (self.unadjusted[:, Impact.SILENT].sum() or 1)
-        elsewhere = np.maximum(self.silent_expected[gene] - share * plain[silent], 0)
+        own = self.silent_scale * self.borrowed[gene] * plain[silent]
+        elsewhere = np.maximum(self.silent_expected[gene] - own, 0)
         shape[silent] -= self.capped_count(changes.take(silent))
-        factor[silent] = shape[silent] / (1 / self.gene_dispersion + elsewhere)
+        factor[silent] = (
+            self.borrowed[gene] * shape[silent] / (1 / self.gene_dispersion + elsewhere)
+        )
         return factor, shape
 
     def capped_count(self, changes: Changes) -> Array:
         """What each change contributed to the fit."""
-        return self._summed(self.capped, changes)
-
-    def _summed(self, counts: Array, changes: Changes) -> Array:
         routes, owner = changes.routes
-        seen = self.counts.seen["nucleotide"]
-        return np.bincount(owner, look_up(seen.ids, counts, routes.ids), len(changes))
+        counted = self.counts.observed_for(routes) - self._discount(routes)
+        return np.bincount(owner, np.minimum(counted, _limits(self.caps, routes)), len(changes))
+
+    def _discount(self, substitutions: Changes) -> Array:
+        return look_up(self.discounted, self.discounts, substitutions.ids)
 
 
-def fit_background(cohort: Cohort, prior: Array | None = None) -> Background:
-    """`prior` is 96 rates, whose shape stands in where the cohort's own counts are thin."""
+def fit_background(
+    cohort: Cohort, prior: Array | None = None, pooled: Background | None = None
+) -> Background:
+    """`prior` is 96 rates, whose shape stands in where the cohort's own counts are thin.
+
+    A cancer type borrows each gene's silent rate in the other types from its pool's background.
+    """
     shape = bundled_profiles()[PAN_CANCER].rate
     if prior is not None:
         shape = (
             1 - PAN_CANCER_SHARE
         ) * prior / prior.sum() + PAN_CANCER_SHARE * shape / shape.sum()
-    parts, observed, capped = fit_rates(cohort, shape)
+    carriers = cohort.carriers("nucleotide")
+    seen, caps = carriers.changes, _caps(cohort)
+    limits, is_silent = _limits(caps, seen), seen.impact == Impact.SILENT
+    sources, weight = weigh_sources(cohort, limits)
+    change = np.repeat(np.arange(len(seen)), carriers.observed)
+    weight[is_silent[change] & cohort.patients["lacks_silent"].to_numpy()[carriers.patient]] = 0
+    counted = np.bincount(change, weight, len(seen))
+    capped = np.minimum(counted, limits)
+    parts = _fit_rates(cohort, shape, weight * (capped / np.maximum(counted, 1e-9))[change])
+
     unadjusted = np.zeros((len(cohort.reference.genes), len(Impact)))
     for part in parts:
         unadjusted += part.by_gene() * (part.has_silent | (np.arange(len(Impact)) != Impact.SILENT))
+    borrowed = np.ones(len(unadjusted))
+    if pooled is not None and pooled.sources is not None:
+        borrowed *= pooled.sources.factors_for(cohort.name)
+        borrowed *= unadjusted.sum() / ((unadjusted.sum(axis=1) * borrowed).sum() or 1)
 
-    seen = cohort.carriers("nucleotide").changes
-    silent = np.flatnonzero((seen.impact == Impact.SILENT) & (observed > 0))
-    by_gene = np.bincount(seen.gene[silent], capped[silent], len(unadjusted))
+    silent = np.flatnonzero(is_silent & (capped > 0))
+    by_gene = np.bincount(seen.gene[silent], capped[silent], len(unadjusted)).astype(float)
     # Selection or filtering may shift all silent changes alike, which says nothing about genes.
-    scale = by_gene.sum() / (unadjusted[:, Impact.SILENT].sum() or 1)
-    expected = unadjusted[:, Impact.SILENT] * scale
+    expected = unadjusted[:, Impact.SILENT] * borrowed
+    expected *= by_gene.sum() / (expected.sum() or 1)
     between_genes = variance_between(by_gene, expected, GENES_DIFFER)
-    between_genes = between_genes if len(silent) else CAUTIOUS_GENE_DISPERSION
+    discounted = np.flatnonzero(counted < carriers.observed)
     background = Background(
-        Counts.of(cohort), parts, observed, capped, unadjusted, by_gene, expected, between_genes, 0
+        counts=Counts.of(cohort),
+        parts=parts,
+        sources=sources,
+        discounted=seen.ids[discounted],
+        discounts=(carriers.observed - counted)[discounted],
+        caps=caps,
+        unadjusted=unadjusted,
+        borrowed=borrowed,
+        silent_observed=by_gene,
+        silent_expected=expected,
+        gene_dispersion=between_genes if len(silent) else CAUTIOUS_GENE_DISPERSION,
+        dispersion=0,
     )
 
+    silent = silent[np.rint(counted[silent]) > 0]
     mean, known = background.predict(seen.take(silent))
-    between_sites = variance_at_sites(observed[silent], mean * scale, known, SITES_DIFFER)
+    whole = np.rint(counted[silent]).astype(np.int64)
+    between_sites = variance_at_sites(whole, mean * background.silent_scale, known, SITES_DIFFER)
     return replace(background, dispersion=between_sites)

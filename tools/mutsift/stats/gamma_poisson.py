@@ -13,6 +13,7 @@ _SHAPES = 1 / VARIANCES[:, None]
 # Expected counts within about 6% of each other share a term of the likelihood.
 _BINS_PER_E = 16
 _LOWEST_LOG = -40
+_LEAST_SITES_PER_STRAY = 1000
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ def shrunken_ratios(observed: Array, expected: Array, belief: Belief) -> Array:
 def variance_at_sites(observed: Array, expected: Array, known: Array, belief: Belief) -> float:
     """The variance between sites, from the mutated ones alone (a zero-truncated likelihood).
 
-    `known` is the variance that each site's expectation has already.
+    `known` is the variance that each site's expectation has already. About one site in a cohort
+    may recur for a reason of its own, such as selection, without widening the rest.
     """
     coarse = np.rint(np.log1p(known) * _BINS_PER_E).astype(np.int64)
     cells, members = count_runs(np.sort(observed << 20 | _bin_of(expected) // 2 << 10 | coarse))
