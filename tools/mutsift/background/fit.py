@@ -43,6 +43,10 @@ SITES_DIFFER = Belief(median=0.7, log_deviation=1.2, quantile=0.8)
 CAUTIOUS_GENE_DISPERSION = 0.75
 # Mixed into a given prior: in a signature's empty channels, any mutation would stand out.
 PAN_CANCER_SHARE = 0.2
+# A gene is not typical if its excess of missense changes is worth this much log likelihood.
+CLEAR_EXCESS = 4
+# The rate of all changes weighs as much as this many missense changes of typical genes.
+OVERALL_RATE_WEIGHT = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -298,8 +302,35 @@ def fit_background(
         dispersion=0,
     )
 
+    missense = np.bincount(seen.gene, capped * (seen.impact == Impact.ALTERING), len(unadjusted))
+    rate = _typical_rate(missense, background)
+    parts = [replace(part, rates=part.rates * rate) for part in parts]
+    background = replace(background, parts=parts, unadjusted=unadjusted * rate)
+
     silent = silent[np.rint(counted[silent]) > 0]
     mean, known = background.predict(seen.take(silent))
     whole = np.rint(counted[silent]).astype(np.int64)
     between_sites = variance_at_sites(whole, mean * background.silent_scale, known, SITES_DIFFER)
     return replace(background, dispersion=between_sites)
+
+
+def _typical_rate(missense: Array, background: Background) -> float:
+    """The rate in genes without a clear excess of missense changes, over the rate in all genes.
+
+    On a panel of cancer genes, many of the mutations that would set the background are drivers.
+    """
+    expected = background.by_gene[:, Impact.ALTERING]
+    missense, shape = missense[expected > 0], background.gene_shape[expected > 0]
+    expected, rate = expected[expected > 0], 1.0
+    for _ in range(4):
+        mean = expected * rate
+        high = np.maximum(missense - 1, mean)
+        excess = high * np.log(high / mean) - (high + shape) * np.log(
+            (high + shape) / (mean + shape)
+        )
+        is_typical = excess < CLEAR_EXCESS
+        found, usual = (
+            each[is_typical].sum() + OVERALL_RATE_WEIGHT for each in (missense, expected)
+        )
+        rate = found / usual
+    return rate

@@ -22,6 +22,7 @@ OTHER_TYPES = ""
 # Tissues differ by this much without any fault, so only what exceeds it is discounted.
 GENE_TOLERANCE = 1.5
 REPEAT_TOLERANCE = 2
+NOTABLE_LOSS = 0.05
 _GENES_DIFFER = Belief(median=0.2, log_deviation=1)
 _SITES_DIFFER = Belief(median=0.7, log_deviation=1.2)
 
@@ -33,6 +34,11 @@ class Sources:
     names: list[str]
     elsewhere: Array
     kept: Array  # per source: the share of its mutations that counts in the pool
+
+    def noisy(self) -> dict[str, float]:
+        """The sources that lose much, each with the share that it loses."""
+        lost = zip(self.names, (1 - self.kept).tolist(), strict=True)
+        return {name or "the small types": share for name, share in lost if share > NOTABLE_LOSS}
 
     def factors_for(self, cancer_type: str) -> Array:
         return self.elsewhere[self.names.index(cancer_type) if cancer_type in self.names else 0]

@@ -1,0 +1,173 @@
+"""Is each gene selected? The evidence of rate and of clustering, joined in one Bayes factor."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from mutsift.arrays import Array
+from mutsift.background.fit import Background
+from mutsift.cohort.cohort import Cohort
+from mutsift.drivers.genes.clustering import checked_by_decoys, clustering_evidence
+from mutsift.drivers.genes.overall import Overall, fit_overall
+from mutsift.drivers.genes.rates import CLASSES_OF_KIND, KIND_SHARES, Kind, rate_evidence
+from mutsift.drivers.genes.tally import Class, Tally, tally_genes
+from mutsift.reference.codons import Impact
+from mutsift.stats.adjustment import benjamini_hochberg
+from mutsift.stats.evidence import mixture_share, pvalue_of
+
+CALLS = ("driver", "potential_driver", "not_significant")
+DRIVER, POTENTIAL_DRIVER = 0.05, 0.25
+ROLES = ("oncogene", "suppressor", "unclear")
+EVIDENCE = ("missense", "truncating", "inframe", "clustering")
+
+# The share of selected genes that show repeats, and regions.
+CLUSTER_SHARES = np.array([0.4, 0.3])
+USUAL_SELECTED_SHARE = 0.003
+# Where the rates alone give this log Bayes factor, a recurrent silent change may be a driver.
+SURELY_SELECTED = 10
+# The shares of a gene's drivers that truncate: at least, in a suppressor; at most, in an oncogene.
+SUPPRESSOR_SHARE, ONCOGENE_SHARE = 0.2, 0.1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GeneTests:
+    """Arrays have a row for each gene of the reference."""
+
+    background: Background
+    carriers: Array  # gene x class; this and the next three are `Tally`'s
+    splice: Array
+    mutated_patients: Array
+    trusted: Array
+    expected: Array  # gene x class: of `trusted`, with the gene's factor
+    log_evidence: Array  # the log Bayes factor for selection
+    selected_share: float  # of the genes that were sequenced
+    if_selected: Array  # gene x kind: the chance that this kind is selected, if the gene is
+    shows: Array  # gene x `EVIDENCE`: the same, for each kind of evidence
+    overall: Overall
+
+    @cached_property
+    def is_tested(self) -> Array:
+        return self.expected[:, Class.MISSENSE] > 0
+
+    @cached_property
+    def probability(self) -> Array:
+        return special.expit(special.logit(self.selected_share) + self.log_evidence)
+
+    @cached_property
+    def by_kind(self) -> Array:
+        return self.if_selected * self.probability[:, None]
+
+    @cached_property
+    def pvalue(self) -> Array:
+        return np.where(self.mutated_patients > 0, pvalue_of(self.log_evidence), 1)
+
+    @cached_property
+    def qvalue(self) -> Array:
+        qvalue, tests = np.ones(len(self.pvalue)), self.is_tested.sum(keepdims=True)
+        family = np.zeros(tests[0], np.intp)
+        qvalue[self.is_tested] = benjamini_hochberg(family, self.pvalue[self.is_tested], tests)
+        return qvalue
+
+    @property
+    def call(self) -> Array:
+        """Indices into `CALLS`."""
+        return np.digitize(self.qvalue, [DRIVER, POTENTIAL_DRIVER])
+
+    @property
+    def is_driver(self) -> Array:
+        return self.qvalue < DRIVER
+
+    @cached_property
+    def drivers(self) -> Array:
+        """Gene x kind: the expected number of mutations that are drivers."""
+        excess = self.trusted - self.expected
+        excess = np.stack([excess[:, classes].sum(axis=1) for classes in CLASSES_OF_KIND], axis=1)
+        return excess.clip(0) * self.by_kind
+
+    @cached_property
+    def role(self) -> Array:
+        """Indices into `ROLES`."""
+        total, truncating = self.drivers.sum(axis=1), self.drivers[:, Kind.TRUNCATING]
+        _, by_truncating, by_inframe, by_clustering = (self.shows > 0.5).T
+        is_oncogene = (truncating < ONCOGENE_SHARE * total) & (by_clustering | by_inframe)
+        is_suppressor = (truncating > SUPPRESSOR_SHARE * total) & by_truncating
+        is_called = self.qvalue < POTENTIAL_DRIVER
+        return np.select([is_called & is_oncogene, is_called & is_suppressor], [0, 1], 2)
+
+    def summary(self) -> dict[str, Any]:
+        counts = self.background.counts
+        called = np.flatnonzero(self.is_driver)
+        called = called[np.argsort(-self.log_evidence[called], kind="stable")]
+        calls = np.bincount(self.call[self.is_tested], minlength=len(CALLS))
+        in_called = float(self.drivers[called].sum()) / counts.coverage.patients
+        return {
+            "patients": counts.coverage.patients,
+            "tested": int(self.is_tested.sum()),
+            "calls": dict(zip(CALLS, calls.tolist(), strict=True)),
+            "driver_genes": counts.reference.genes["gene"].iloc[called].tolist(),
+            **self.overall.summary(),
+            "drivers_per_tumour_in_driver_genes": in_called,
+            "notes": self._notes(),
+        }
+
+    def _notes(self) -> list[str]:
+        notes, sources = [], self.background.sources
+        if not self.background.has_silent:
+            notes.append(
+                "There are no silent changes, so dN/dS compares each gene with the typical gene, "
+                "and clustering has no decoys."
+            )
+        if sources is not None and (noisy := sources.noisy()):
+            shares = ", ".join(f"{name} ({lost:.0%} less)" for name, lost in noisy.items())
+            notes.append(f"Silent changes show false calls, so these count for less: {shares}.")
+        return notes
+
+
+def fit_genes(cohort: Cohort, background: Background, suspect: Array | None = None) -> GeneTests:
+    """`suspect` marks those of the cohort's substitutions that may not speak for their gene."""
+    suspect = np.zeros(len(background.counted), bool) if suspect is None else suspect
+    tally = tally_genes(cohort, background, suspect)
+    is_tested = tally.expected[:, Class.MISSENSE] > 0
+    by_rate, without_kind = rate_evidence(tally, background.gene_dispersion)
+    clusters = _clustering(background, tally, is_tested & (by_rate < SURELY_SELECTED))
+
+    # Each line of evidence is present or not by its own share; a selected gene has at least one.
+    log_absent = np.log1p(-np.concatenate([KIND_SHARES, CLUSTER_SHARES]))
+    by_cluster = np.logaddexp(log_absent[len(Kind) :], np.log(CLUSTER_SHARES) + clusters)
+    log_any = by_rate + by_cluster.sum(axis=1)
+    absent = np.hstack([without_kind - by_rate[:, None], -by_cluster]) + log_absent
+    some = np.maximum(-np.expm1(log_absent.sum() - log_any), 1e-12)
+    log_evidence = log_any + np.log(some) - np.log(-np.expm1(log_absent.sum()))
+
+    def present(*groups: list[int]) -> Array:
+        chances = [-np.expm1(absent[:, columns].sum(axis=1)) / some for columns in groups]
+        return np.stack(chances, axis=1).clip(0, 1).astype(np.float32)
+
+    own_factor = background.gene_factor / background.borrowed
+    return GeneTests(
+        background=background,
+        carriers=tally.carriers.astype(np.int32),
+        splice=tally.splice.astype(np.int32),
+        mutated_patients=tally.mutated_patients.astype(np.int32),
+        trusted=tally.trusted.astype(np.float32),
+        expected=(tally.expected * own_factor[:, None]).astype(np.float32),
+        log_evidence=log_evidence,
+        selected_share=mixture_share(log_evidence[is_tested], USUAL_SELECTED_SHARE),
+        if_selected=present([0, 3, 4], [1], [2]),
+        shows=present([0], [1], [2], [3, 4]),
+        overall=fit_overall(cohort, background),
+    )
+
+
+def _clustering(background: Background, tally: Tally, is_decoy: Array) -> Array:
+    """Gene x `CLUSTER_SHARES`: log Bayes factors, checked against the silent changes."""
+    evidence = clustering_evidence(background, tally.weights, Impact.ALTERING)
+    if not background.has_silent:
+        return evidence
+    decoys = clustering_evidence(background, tally.weights, Impact.SILENT)[is_decoy]
+    silent, missense, _ = background.unadjusted.sum(axis=0)
+    pairs = zip(evidence.T, decoys.T, strict=True)
+    return np.stack([checked_by_decoys(*pair, missense / silent) for pair in pairs], axis=1)
