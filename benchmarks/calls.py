@@ -1,193 +1,291 @@
-"""How often bscore's calls are false, and how many drivers they find.
+"""Whether `driver_probability` means what it says, and what the calls find.
 
-python benchmarks/calls.py GRCh37.ref [--data FOLDER] [--rounds N] [--rates NAME] [PART ...]
+python benchmarks/calls.py null calibration [--rounds N] [--genes N] [--tiny]
+python benchmarks/calls.py halves labels sense --reference GRCh37.ref --data FOLDER [--plot FILE]
 
-The parts are null, planted, real and held-out. The last two read `cohorts/tcga` and `truth` in the
-data folder. Every cohort goes through a file and `read_cohort`, as a user's does.
+null         cohorts without selection that get a driver change or gene
+calibration  the probability against the share that is truly selected, in simulations
+halves       one half of a real cohort's patients against the other
+labels       the labelled drivers that are called; to report, never to choose a model by
+sense        checks that a biologist would make
 """
 
 import argparse
 import logging
-import tempfile
-from dataclasses import replace
+import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-from pyarrow import csv
 
-from mutsift import open_reference, read_cohort, score_mutations
-from mutsift.background.fit import fit_background
-from mutsift.cohort.panels import Panels, Territory
-from mutsift.drivers.calls import DRIVER, Caller
+import mutsift
+from driver_cohorts import (
+    LANDSCAPES,
+    as_cohort,
+    cancer_types,
+    halves_of,
+    part_of,
+    real_cohorts,
+    simulated_reference,
+    simulator_for,
+    with_germline,
+    with_selection,
+)
+from mutsift.drivers.calls import DRIVER
+from mutsift.drivers.table import score_changes
 from mutsift.reference.changes import Changes
-from mutsift.reference.codons import MISSENSE, SLOTS, Impact
-from mutsift.simulation.cohort import CANCER_TYPES, CohortSimulator
+from mutsift.reference.codons import Impact
+from mutsift.simulation.cohort import CANCER_TYPES
 
-# A shape is 1 over the variance of the rates. The calls' model assumes gamma tails.
-LANDSCAPES = {
-    "gamma": {"gene_shape": 3, "site_shape": 1},
-    "log-normal": {"gene_shape": 3, "site_shape": 3, "log_normal": True},
-    "steep": {"gene_shape": 1.5, "site_shape": 1, "log_normal": True},
-}
 # The patients, and whether the silent changes are removed.
 NULL_COHORTS = [(n, False) for n in (1, 10, 100, 1_000, 10_000)] + [(100, True), (1_000, True)]
+# The share of a gene's changes that is selected, and whether whole codons are.
+SELECTIONS = {
+    "2%": (0.02, False),
+    "10%": (0.1, False),
+    "50%": (0.5, False),
+    "10% of codons": (0.1, True),
+    "1% to 60%": (None, False),
+}
+BINS = (0.05, 0.3, 0.5, 0.7, 0.85, 0.95, 1)
+SUPPRESSORS = "TP53 PTEN RB1 APC VHL CDKN2A NF1 BAP1 STK11 CDH1 SMAD4"
+NAMED = [
+    ("SKCM", "IDH1", "p.R132C"),
+    ("LUAD", "CTNNB1", "p.S37F"),
+    ("COAD", "TP53", "p.R175H"),
+    ("LUAD", "FAM47C", "p.N648D"),
+    ("MSK-IMPACT", "EGFR", "p.T790M"),
+    ("MSK-IMPACT", "ESR1", "p.D538G"),
+    ("BRCA", "TP53", "p.P72R"),
+    ("TCGA", "TP53", "p.P72R"),
+    ("TCGA", "RB1", "p.R455*"),
+]
 
 
-def cancer_types(mean_burden):
-    """Four types, in which 2% of the patients have 30 times the mutations."""
-    kinds = [replace(kind, hypermutators=0.02) for kind in CANCER_TYPES]
-    now = np.mean([k.burden * (1 + k.hypermutators * (k.hypermutation - 1)) for k in kinds])
-    return [replace(kind, burden=kind.burden * mean_burden / now) for kind in kinds]
+def fitted(cohort):
+    return mutsift.fit_model(cohort, per_type=False).pooled
 
 
-def as_cohort(reference, simulated, without_silent=False):
-    mutations = simulated.mutations
-    if without_silent:
-        impact = Changes(reference, mutations["substitution"].to_numpy()).impact
-        mutations = mutations[impact != Impact.SILENT]
-    with tempfile.TemporaryDirectory() as folder:
-        paths = Path(folder, "mutations.csv"), Path(folder, "samples.csv")
-        tables = (
-            mutations[["sample", "chrom", "pos", "ref", "alt"]],
-            simulated.patients[["sample", "cancer_type"]],
-        )
-        for table, path in zip(tables, paths, strict=True):
-            csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), path)
-        return read_cohort(paths[0], reference, samples=paths[1])
+def has_a_call(cohort):
+    """A driver gene or change, silent ones included."""
+    fit = fitted(cohort)
+    facts = fit.verdicts.summary("codon")
+    changes = facts["calls"]["driver"] + facts["silent_calls"]["driver"]
+    return bool(changes or (fit.genes.qvalue < DRIVER).any())
 
 
-def driver_calls(cohort):
-    table = score_mutations(cohort).arrow
-    return table.slice(0, int((table["qvalue"].to_numpy() < DRIVER).sum())).to_pandas()
-
-
-def has_a_call(simulator, patients, seed, burden=150, without_silent=False):
-    """Silent calls count too."""
-    simulated = simulator.draw(patients, cancer_types(burden), seed=seed)
-    return len(driver_calls(as_cohort(simulator.reference, simulated, without_silent))) > 0
-
-
-def found_and_false(simulator, seed, genes, patients=1_000, carriers=8, changes=100, burden=150):
-    """Plant missense changes, spread evenly over some genes, and count the non-silent calls."""
-    reference, random = simulator.reference, np.random.default_rng(seed)
-    planted = []
-    # A change in two genes is rightly called in both, but would be listed as planted in one.
-    shared = reference.gene_of(reference.intervals.locate(reference.intervals.repeats().start)[1])
-    apart = np.setdiff1d(np.arange(len(reference.genes)), shared)
-    for gene in random.choice(apart, genes, replace=False):
-        possible = Changes.possible_at(reference, reference.sites_of(np.array([gene])), "codon")
-        ids = possible.ids[possible.has_context & (possible.consequence == MISSENSE)]
-        planted += list(random.choice(ids, changes // genes, replace=False))
-    drivers = pd.DataFrame({"substitution": planted, "patients": carriers})
-    simulated = simulator.draw(patients, cancer_types(burden), drivers, seed)
-    calls = driver_calls(as_cohort(reference, simulated))
-    calls = calls[calls["consequence"] != "silent"]
-    called = set(zip(calls["gene"], calls["mutation"], strict=True))
-    found = called & set(zip(simulated.planted["gene"], simulated.planted["mutation"], strict=True))
-    return len(found), len(called - found)
-
-
-def without_silent_sites(reference, is_held):
-    """The reference as if the codons in the mask `is_held` allowed no silent change."""
-    first = np.flatnonzero(is_held) * 3
-    held = Territory.of_ranges(reference, first, first + 3).counts
-    kept = {name: values.copy() for name, values in vars(reference.counts).items()}
-    for name in ("by_gene", "codon_changes"):
-        kept[name][:, Impact.SILENT] -= getattr(held, name)[:, Impact.SILENT]
-    kept["by_wide_channel"][Impact.SILENT] -= held.by_wide_channel[Impact.SILENT]
-    return replace(reference, counts=replace(reference.counts, **kept))
-
-
-def held_out_calls(cohort, reduced, is_held):
-    """Non-silent calls, held-out silent calls, and the false non-silent calls that those imply.
-
-    The rates, gene factors, dispersion, strata and decoys see neither the held-out mutations nor
-    their sites. The held-out changes are then judged by the rule that came out.
-    """
-
-    def held(changes):
-        return (changes.impact == Impact.SILENT) & is_held[changes.ids // SLOTS]
-
-    hits = cohort.hits[~held(Changes(reduced, cohort.hits["substitution"].to_numpy()))]
-    rest = replace(cohort, reference=reduced, hits=hits, panels=Panels(reduced))
-    background = fit_background(rest)
-    caller = Caller(background, "codon")
-    carriers = cohort.carriers("codon")
-    rows = held(carriers.changes)
-    silent = caller.evidence(carriers.changes.take(rows), carriers.observed[rows]).qvalue < DRIVER
-
-    (part,) = background.parts
-    everywhere, fitted = (
-        each.counts.by_wide_channel @ part.rates for each in (cohort.reference, reduced)
-    )
-    ratio = (fitted.sum() - fitted[Impact.SILENT]) / (everywhere - fitted)[Impact.SILENT]
-    return caller.summary()["calls"]["driver"], silent.sum(), ratio * silent.sum()
-
-
-def null(reference, options):
+def null_cohorts(reference, seed, rounds, most):
     """Each round draws new rates, since cohorts on the same rates share their hottest sites."""
-    print("rates", *(f"{n}{' without silent' * bare}" for n, bare in NULL_COHORTS), sep="\t")
-    for name in options.rates or LANDSCAPES:
-        called = {kind: [] for kind in NULL_COHORTS}
-        for seed in range(options.rounds):
-            simulator = CohortSimulator(reference, **LANDSCAPES[name], seed=seed)
-            for (patients, bare), results in called.items():
-                results.append(has_a_call(simulator, patients, seed, without_silent=bare))
-        print(name, *(f"{sum(each)}/{len(each)}" for each in called.values()), sep="\t", flush=True)
+
+    def plain(simulator, patients, without_silent=False, kinds=CANCER_TYPES):
+        drawn = simulator.draw(min(patients, most), cancer_types(reference, kinds), seed=seed)
+        return as_cohort(reference, drawn.mutations, without_silent)
+
+    gamma, log_normal, steep = simulators = [simulator_for(reference, n, seed) for n in LANDSCAPES]
+    if seed * len(NULL_COHORTS) < rounds:
+        for name, simulator in zip(LANDSCAPES, simulators, strict=True):
+            yield from ((f"{name}, all sizes", plain(simulator, *kind)) for kind in NULL_COHORTS)
+    yield "log-normal, 10,000 on one spectrum", plain(log_normal, 10_000, kinds=CANCER_TYPES[1:2])
+    yield "steep, 1,000 without silent", plain(steep, 1_000, without_silent=True)
+    germline = with_germline(gamma, min(500, most), seed)
+    yield "5% germline", as_cohort(reference, germline)
+    yield "5% germline, no fractions", as_cohort(reference, germline.drop(columns="vaf"))
 
 
-def planted(reference, options):
-    print("rates\tgenes\tcohorts\tmean_found\tleast_found\tfalse_share\tworst_false_share")
-    for name in options.rates or LANDSCAPES:
-        simulator = CohortSimulator(reference, **LANDSCAPES[name])
-        for genes in (100, 10):
-            seeds = range(max(options.rounds // 4, 1))
-            found, false = np.array([found_and_false(simulator, s, genes) for s in seeds]).T
-            shares = false.sum() / (found + false).sum(), (false / (found + false)).max()
-            figures = f"{found.mean():.1f}", found.min(), *(f"{each:.3f}" for each in shares)
-            print(name, genes, len(seeds), *figures, sep="\t", flush=True)
+def null(options):
+    reference = simulated_reference(options.genes)
+    rows = [
+        (name, has_a_call(cohort))
+        for seed in range(options.rounds)
+        for name, cohort in null_cohorts(reference, seed, options.rounds, options.most)
+    ]
+    called = pd.DataFrame(rows, columns=["rates", "called"]).groupby("rates", sort=False)["called"]
+    return called.agg(cohorts="size", with_a_call="sum").reset_index()
 
 
-def tcga_cohorts(reference, folder):
-    for path in sorted((folder / "cohorts" / "tcga").iterdir()):
-        yield path.name.partition(".")[0], read_cohort(path, reference)
+def judged(cohort, selected):
+    """The non-silent changes of a simulated cohort, with the truth about each."""
+    fit = fitted(cohort)
+    seen = fit.counts.seen["codon"]
+    columns = fit.verdicts.columns(seen)
+    rows = pd.DataFrame({name: columns[name] for name in ("driver_probability", "qvalue")})
+    return rows.assign(is_selected=np.isin(seen.ids, selected))[seen.impact != Impact.SILENT]
 
 
-def real(reference, options):
-    known = pd.read_csv(options.data / "truth" / "bailey2018_tableS1.tsv", sep="\t")["Gene"]
-    print("cohort\tpatients\tdispersion\tdrivers\tseen_once\tin_known_genes\tsilent_calls")
-    for name, cohort in tcga_cohorts(reference, options.data):
-        calls = driver_calls(cohort)
-        drivers = calls[calls["consequence"] != "silent"]
-        figures = len(drivers), (drivers["observed"] == 1).sum(), drivers["gene"].isin(known).sum()
-        dispersion = f"{fit_background(cohort).dispersion:.2f}"
-        print(name, len(cohort.patients), dispersion, *figures, len(calls) - len(drivers), sep="\t")
+def binned(rows):
+    return rows.groupby(pd.cut(rows["driver_probability"], BINS), observed=True)
 
 
-def held_out(reference, options):
-    cohorts = [cohort for _, cohort in tcga_cohorts(reference, options.data)]
-    print("split\thalf\tdrivers\theld_out_silent_calls\timplied_fdr")
-    for seed in range(3):
-        half = np.random.default_rng(seed).integers(2, size=len(reference.codes) // 3)
-        for side in (0, 1):
-            reduced = without_silent_sites(reference, half == side)
-            counts = [held_out_calls(cohort, reduced, half == side) for cohort in cohorts]
-            drivers, silent, false = np.sum(counts, axis=0)
-            print(seed, side, int(drivers), int(silent), f"{false / drivers:.3f}", sep="\t")
+def calibration(options):
+    """For each bin, the mean probability / the share that is selected (the number of changes)."""
+    reference, lines = simulated_reference(options.genes), []
+    for patients in sorted({min(n, options.most) for n in (300, 2_000, 10_000)}):
+        for name, (share, by_codon) in SELECTIONS.items():
+            simulators = (simulator_for(reference, kind, len(lines)) for kind in LANDSCAPES)
+            rows = pd.concat(
+                judged(*with_selection(simulator, patients, share, 3 * len(lines) + n, by_codon))
+                for n, simulator in zip(range(options.rounds), simulators, strict=False)
+            )
+            calls = rows["is_selected"][rows["qvalue"] < DRIVER]
+            line = {"patients": patients, "selected": name, "calls": len(calls)}
+            line["false"] = 1 - calls.mean()
+            for edges, part in binned(rows):
+                means = part[["driver_probability", "is_selected"]].mean()
+                line[f"{edges.right:.2f}"] = "{:.2f}/{:.2f} ({})".format(*means, len(part))
+            lines.append(line)
+    first = ["patients", "selected", "calls", "false"]
+    return pd.DataFrame(lines, columns=first + [f"{edge:.2f}" for edge in BINS[1:]])
 
 
-PARTS = {"null": null, "planted": planted, "real": real, "held-out": held_out}
+def confirmation(cohort, seed=0):
+    """Changes by their probability in one half, and the share of drivers that the other shows.
+
+    That is its carriers beyond those expected. Each half takes each role.
+    """
+    fits, parts = [fitted(half) for half in halves_of(cohort, seed)], []
+    for known, hidden in (fits, fits[::-1]):
+        reference = cohort.reference
+        sites = np.sort(reference.sites_of(np.flatnonzero(known.verdicts.gene_probability > 0.05)))
+        changes = Changes.possible_at(reference, sites, "codon")
+        changes = changes.take(changes.has_context & (changes.impact != Impact.SILENT))
+        carriers = hidden.background.comparable(changes, hidden.counts.observed_for(changes))
+        columns = {
+            "seen": np.minimum(known.counts.observed_for(changes), 2),
+            "driver_probability": known.verdicts.columns(changes)["driver_probability"],
+            "carriers": carriers,
+            "expected": hidden.background.expected(changes),
+        }
+        parts.append(pd.DataFrame(columns))
+    rows = pd.concat(parts)
+    lines = [
+        {
+            "seen": ("never", "once", "more often")[seen],
+            "probability": np.average(part["driver_probability"], weights=part["carriers"]),
+            "confirmed": 1 - part["expected"].sum() / part["carriers"].sum(),
+            "changes": len(part),
+            "carriers": part["carriers"].sum(),
+        }
+        for seen, alike in rows.groupby("seen")
+        for _, part in binned(alike)
+        if part["carriers"].sum() >= 20
+    ]
+    return pd.DataFrame(lines)
+
+
+def halves(options):
+    tables = {name: confirmation(cohort) for name, cohort in cohorts(options).items()}
+    if options.plot:
+        plot_halves(tables, options.plot)
+    return pd.concat(tables, names=["cohort"]).reset_index(0)
+
+
+def plot_halves(tables, path):
+    from matplotlib.figure import Figure
+
+    figure = Figure((4 * len(tables), 4), layout="constrained")
+    for axes, (name, table) in zip(figure.subplots(1, len(tables)), tables.items(), strict=True):
+        axes.plot([0, 1], [0, 1], color="grey", linewidth=0.8)
+        for (seen, rows), marker in zip(table.groupby("seen", sort=False), "os^", strict=False):
+            error = (1 - rows["confirmed"]) / np.sqrt(rows["carriers"]) * 1.96
+            axes.errorbar(rows["probability"], rows["confirmed"], error, marker=marker, label=seen)
+        axes.set(title=name, xlabel="Driver probability from one half of the patients")
+        axes.set_ylabel("The other half's carriers beyond those expected")
+        axes.legend(title="Seen in the first half")
+    figure.savefig(path, dpi=110)
+
+
+@cache
+def _cohorts(data, reference):
+    return real_cohorts(data, mutsift.open_reference(reference))
+
+
+def cohorts(options):
+    return _cohorts(options.data, options.reference)
+
+
+@cache
+def table_of(cohort):
+    return mutsift.score_mutations(cohort, model=mutsift.fit_model(cohort, per_type=False)).table
+
+
+def without_coad(cohort):
+    return part_of(cohort, (cohort.patients["cancer_type"] != "COAD").to_numpy())
+
+
+def labels(options):
+    lines, truth = [], options.data / "truth" / "brown2019.tsv"
+    known = pd.read_csv(truth, sep="\t").drop_duplicates(["gene", "mutation"])
+    for name, cohort in cohorts(options).items():
+        table = table_of(cohort).assign(called=lambda rows: rows["call"] == "driver")
+        rows = table[table["consequence"] == "missense"].merge(known, on=["gene", "mutation"])
+        is_driver = rows["label"] == "driver"
+        is_lost = table["consequence"].isin(["nonsense", "splice"])
+        lost = table[is_lost & table["gene"].isin(SUPPRESSORS.split())]
+        line = {"cohort": name, "drivers": is_driver.sum(), "passengers": (~is_driver).sum()}
+        line["recall"], line["precision"] = (
+            rows["called"][is_driver].mean(),
+            is_driver[rows["called"]].mean(),
+        )
+        lines.append(line | {"suppressors_lost": len(lost), "called": lost["called"].mean()})
+    return pd.DataFrame(lines)
+
+
+def inversions(table):
+    """Missense calls beside an uncalled change with twice the patients and a smaller p-value."""
+    rows = table[(table["consequence"] == "missense") & table["in_selected_gene"]]
+    rows = rows.assign(codon=rows["mutation"].astype(str).str[:-1])
+    is_called = rows["call"] == "driver"
+    pairs = rows[is_called].merge(rows[~is_called], on=["gene", "codon"], suffixes=("", "_other"))
+    is_ahead = pairs["pvalue_other"] < pairs["pvalue"]
+    return pairs[is_ahead & (pairs["observed_other"] >= 2 * pairs["observed"])]
+
+
+def sense(options):
+    groups = cohorts(options) | {g.name: g for g in list(cohorts(options)["TCGA"].groups())[1:]}
+    fits, lines = cache(fitted), []
+    for name, gene, mutation in NAMED:
+        reference = groups[name].reference
+        sites = np.sort(reference.sites_of(reference.gene_rows([gene])))
+        changes = Changes.possible_at(reference, sites, "codon")
+        change = changes.take(np.array(changes.names()) == mutation)
+        row = pd.DataFrame(score_changes(fits(groups[name]), change)).iloc[0]
+        found = f"{row.call} ({row.observed} seen, {row.driver_probability:.3f}) {row['flags']}"
+        lines.append((f"{gene} {mutation} in {name}", found))
+    inverted = sum(len(inversions(table_of(cohort))) for cohort in groups.values())
+    lines.append((f"inversions at a codon, in {len(groups)} groups", inverted))
+    for name, cohort in {
+        "TCGA": groups["TCGA"],
+        "without COAD": without_coad(groups["TCGA"]),
+    }.items():
+        calls = table_of(cohort).query("call == 'driver' and consequence != 'silent'")
+        lines.append((f"calls: {name}", len(calls)))
+    return pd.DataFrame(lines, columns=["check", "found"])
+
+
+PARTS = {part.__name__: part for part in (null, calibration, halves, labels, sense)}
+
+
+def parse(arguments=None):
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", default=["null", "calibration"])
+    parser.add_argument("--reference", type=Path, help="GRCh37, for the real cohorts")
+    parser.add_argument("--data", type=Path, help="holds cohorts/ and truth/")
+    parser.add_argument("--plot", type=Path, help="of the halves")
+    parser.add_argument("--genes", type=int, default=600, help="of the simulated genome")
+    parser.add_argument("--rounds", type=int, default=100, help="null cohorts of each kind")
+    parser.add_argument("--most", type=int, default=10_000, help="patients in a simulated cohort")
+    parser.add_argument("--tiny", action="store_true", help="a few seconds of the simulations")
+    options = parser.parse_args(arguments)
+    if options.tiny:
+        options.genes, options.rounds, options.most = 100, 1, 100
+    return options
+
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("reference", type=Path)
-    parser.add_argument("parts", nargs="*", default=list(PARTS))
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
-    parser.add_argument("--rounds", type=int, default=20, help="of the null simulation")
-    parser.add_argument("--rates", choices=LANDSCAPES, action="append", help="simulate only these")
-    options = parser.parse_intermixed_args()
     logging.disable(logging.WARNING)
+    options = parse()
     for part in options.parts:
-        PARTS[part](open_reference(options.reference), options)
+        PARTS[part](options).to_csv(sys.stdout, sep="\t", index=False, float_format="%.3f")

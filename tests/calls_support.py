@@ -1,22 +1,22 @@
 """A simulated genome for the tests of driver calls, and the benchmark that they shorten."""
 
 import runpy
-from dataclasses import replace
+import sys
 from functools import cache
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 
 from mutsift.reference.changes import Changes
-from mutsift.simulation.genome import GenomePlan, simulate_genome
 from support import ROOT
 
-benchmark = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "calls.py")))
+with mock.patch.object(sys, "path", [str(ROOT / "benchmarks"), *sys.path]):
+    benchmark = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "calls.py")))
 
 
-@cache
 def reference():
-    return simulate_genome(replace(GenomePlan(), genes=300, isoforms=0), seed=5).reference()
+    return benchmark.simulated_reference(300)
 
 
 @cache
@@ -26,4 +26,4 @@ def everything(level="nucleotide"):
 
 
 def cohort_of(simulated, without_silent=False):
-    return benchmark.as_cohort(reference(), simulated, without_silent)
+    return benchmark.as_cohort(reference(), simulated.mutations, without_silent)

@@ -1,4 +1,4 @@
-"""Quick versions of benchmarks/calls.py."""
+"""Driver probabilities and calls in simulations: quick versions of benchmarks/calls.py."""
 
 from dataclasses import replace
 from functools import cache
@@ -9,72 +9,115 @@ import pytest
 
 import mutsift
 from calls_support import benchmark, cohort_of, everything, reference
-from mutsift.drivers.model import fit_model
+from mutsift.drivers.table import score_changes
+from mutsift.drivers.verdicts import is_beside_intron
 from mutsift.reference.changes import Changes
-from mutsift.reference.codons import MISSENSE, SLOTS, Impact
-from mutsift.simulation.cohort import CohortSimulator
+from mutsift.reference.codons import MISSENSE, NONSENSE, Impact
 from support import REAL_DATA
 
-# As many mutations for each site as 150 a patient give on the partial GRCh37.
-BURDEN = 10
+GENE = 7
 
 
 @cache
-def simulator(name="gamma", seed=0):
-    return CohortSimulator(reference(), **benchmark.LANDSCAPES[name], seed=seed)
+def simulator():
+    return benchmark.simulator_for(reference(), "gamma")
 
 
 def with_planted(substitutions, carriers, patients=500):
     drivers = pd.DataFrame({"substitution": substitutions, "patients": carriers})
-    return cohort_of(simulator().draw(patients, benchmark.cancer_types(BURDEN), drivers))
+    return cohort_of(simulator().draw(patients, benchmark.cancer_types(reference()), drivers))
+
+
+def in_gene(consequence, gene=GENE):
+    possible = everything("codon")
+    return possible.take((possible.gene == gene) & (possible.consequence == consequence))
+
+
+def verdicts(fit, changes):
+    return pd.DataFrame(score_changes(fit, changes))
+
+
+@pytest.fixture(scope="module")
+def suppressor():
+    return benchmark.fitted(with_planted(in_gene(NONSENSE).ids[::2], 2, patients=100))
 
 
 def test_cohorts_without_selection_seldom_get_a_call():
-    kinds = [(1, False), (10, False), (100, False), (1000, False), (1000, True)]
-    called = [
-        benchmark.has_a_call(simulator(name, seed), patients, seed, BURDEN, without_silent)
-        for name in ("gamma", "log-normal")
-        for seed in range(4)
-        for patients, without_silent in kinds
+    table = benchmark.null(benchmark.parse(["--genes=300", "--rounds=3", "--most=1000"]))
+    assert table["cohorts"].sum() == 33 and table["with_a_call"].sum() <= 2
+
+
+@pytest.mark.parametrize(("share", "by_codon"), [(0.03, False), (0.1, True), (0.5, False)])
+def test_the_probability_is_the_share_that_is_truly_selected(share, by_codon):
+    rows = benchmark.judged(*benchmark.with_selection(simulator(), 3000, share, 0, by_codon))
+    errors = [
+        part["driver_probability"].mean() - part["is_selected"].mean()
+        for _, part in benchmark.binned(rows)
+        if len(part) >= 200
     ]
-    called.append(benchmark.has_a_call(simulator(), 10_000, 0, BURDEN))
-    assert np.mean(called) <= 0.05
+    assert len(errors) >= 2 and -0.15 <= min(errors) <= max(errors) <= 0.07
+    calls = rows["is_selected"][rows["qvalue"] < 0.05]
+    assert len(calls) >= 50 and calls.mean() >= 0.92
 
 
-@pytest.mark.parametrize("genes", [100, 10])
-def test_planted_drivers_are_found(genes):
-    found, false = benchmark.found_and_false(simulator(), 0, genes, burden=BURDEN)
-    assert found >= 85 and false <= 0.1 * (found + false)
+def test_one_half_of_the_patients_confirms_the_other():
+    cohort, _ = benchmark.with_selection(simulator(), 3000, None, 0)
+    table = benchmark.confirmation(cohort).query("carriers >= 200")
+    assert set(table["seen"]) == {"never", "once", "more often"}
+    assert (table["confirmed"] > table["probability"] - 0.1).all()
+
+
+def test_a_stop_that_nobody_has_is_a_driver_in_a_suppressor_and_nowhere_else(suppressor):
+    unseen = verdicts(suppressor, in_gene(NONSENSE)).query("observed == 0")
+    assert len(unseen) > 10 and (unseen["call"] == "driver").mean() > 0.8
+    for others in (in_gene(MISSENSE), in_gene(0), in_gene(NONSENSE, GENE + 1)):
+        assert (verdicts(suppressor, others)["call"] != "driver").all()
+
+
+def test_a_verdict_does_not_depend_on_what_else_is_asked(suppressor):
+    every = everything("codon").take(np.isin(everything("codon").gene, [3, GENE]))
+    whole, rows = verdicts(suppressor, every), np.flatnonzero(every.gene == GENE)[::97]
+    names = ["selection", "driver_probability", "qvalue"]
+    for chosen in (rows, rows[:1]):
+        found = verdicts(suppressor, every.take(chosen))
+        assert np.array_equal(found[names], whole[names].iloc[chosen])
+
+
+def test_a_hotspot_is_called_and_does_not_carry_the_rest_of_its_gene():
+    missense = in_gene(MISSENSE)
+    table = verdicts(benchmark.fitted(with_planted(missense.ids[[500]], 30)), missense)
+    assert table["driver_probability"][500] > 0.98 and table["call"][500] == "driver"
+    elsewhere = table[np.abs(missense.codon_number - missense.codon_number[500]) > 20]
+    assert (elsewhere["call"] != "driver").all() and elsewhere["driver_probability"].mean() < 0.4
 
 
 def test_recurrent_artefacts_are_withheld_and_a_far_stronger_change_is_not():
     ids = np.random.default_rng(0).choice(everything().ids, 80, replace=False)
     hotspot = everything().ids[everything().consequence == MISSENSE][12_345]
-    scores = mutsift.score_mutations(with_planted([*ids, hotspot], [7] * 80 + [150]))
-    assert scores.table.query("call == 'driver'")["observed"].tolist() == [150]
-    assert scores.summary["all"]["qvalue_follows_decoys"]
+    table = mutsift.score_mutations(with_planted([*ids, hotspot], [7] * 80 + [150])).table
+    assert table.query("call == 'driver'")["observed"].tolist() == [150]
 
 
-def test_a_gene_is_selected_by_its_other_changes_in_other_patients():
-    possible = everything("codon")
-    stops = possible.ids[(possible.gene == 7) & (possible.impact == Impact.TRUNCATING)][::3][:25]
+@pytest.mark.parametrize("beside_intron", [False, True])
+def test_silent_hotspots_of_a_selected_gene_veto_unless_they_may_break_splicing(beside_intron):
+    introns = reference().genes["introns"].to_numpy()
+    gene = int(np.argmax(introns))
+    silent, stops = in_gene(0, gene), in_gene(NONSENSE, gene).ids[::2]
+    silent = silent.ids[is_beside_intron(silent) == beside_intron][:3]
+    cohort = with_planted([*silent, *stops], [20] * 3 + [2] * len(stops), patients=100)
+    facts = mutsift.score_mutations(cohort).summary["all"]
+    assert facts["drivers_without_decoys"] >= len(stops) / 2
+    assert facts["qvalue_follows_decoys"] != beside_intron
 
-    def calls(cohort):
-        caller = fit_model(cohort, per_type=False).pooled.callers["codon"]
-        rows = np.isin(cohort.carriers("codon").changes.ids, stops)
-        return caller.own.in_selected_gene[rows], caller.own.qvalue[rows]
 
-    spread = with_planted(stops, 1, patients=50)
-    in_gene, qvalue = calls(spread)
-    assert in_gene.all() and np.median(qvalue) < 0.05
-
-    hits = spread.hits
-    clustered = hits.assign(sample=hits["sample"].mask(hits["substitution"].isin(stops), 0))
-    in_gene, qvalue = calls(replace(spread, hits=clustered))
-    assert not in_gene.any() and qvalue.min() > 0.25
-
-    in_gene, qvalue = calls(with_planted(stops[:1], 25, patients=50))
-    assert not in_gene.any() and qvalue.max() < 0.05
+def test_the_codons_beside_an_intron_are_those_that_border_a_splice_site():
+    possible = everything()
+    position = np.array(possible.genomic_columns()["pos"]) + possible.gene * 10**9
+    is_coding = possible.site < reference().coding_bounds[-1]
+    splice = position[~is_coding]
+    borders = is_coding & (np.isin(position + 1, splice) | np.isin(position - 1, splice))
+    wanted = np.isin(possible.site // 3, possible.site[borders] // 3)
+    assert borders.any() and np.array_equal(is_beside_intron(possible), wanted)
 
 
 def test_stray_silent_changes_of_stripped_patients_are_no_decoys():
@@ -90,29 +133,11 @@ def test_stray_silent_changes_of_stripped_patients_are_no_decoys():
     assert table.notna().all(axis=None)
 
 
-def test_held_out_silent_changes_reach_no_fit_and_are_judged():
-    is_held = np.arange(len(reference().codes) // 3) % 2 == 0
-    reduced, possible = benchmark.without_silent_sites(reference(), is_held), everything("codon")
-    ids = possible.ids[(possible.impact == Impact.SILENT) & is_held[possible.ids // SLOTS]][::999]
-    drivers = possible.ids[possible.consequence == MISSENSE][::20_000]
-    cohort = with_planted([*ids, *drivers], 15)
-    clean = replace(cohort, hits=cohort.hits[~cohort.hits["substitution"].isin(ids)])
-    (calls, silent, false), (clean_calls, clean_silent, _) = (
-        benchmark.held_out_calls(each, reduced, is_held) for each in (cohort, clean)
-    )
-    assert calls == clean_calls >= len(drivers)
-    assert silent - clean_silent >= 0.9 * len(ids) and 4 < false / silent < 8
-
-
 def test_tcga_cohorts(grch37_reference):
     real = mutsift.open_reference(grch37_reference)
     known = pd.read_csv(REAL_DATA / "truth" / "bailey2018_tableS1.tsv", sep="\t")["Gene"]
-    is_held = np.random.default_rng(0).random(len(real.codes) // 3) < 0.5
-    reduced, held_out = benchmark.without_silent_sites(real, is_held), []
-    for name, least in {"COAD": 15, "BRCA": 55, "UCEC": 61, "GBM": 33, "BLCA": 43}.items():
+    for name in ("LUAD", "GBM"):
         cohort = mutsift.read_cohort((REAL_DATA / "cohorts" / "tcga").glob(f"{name}.*"), real)
-        drivers = benchmark.driver_calls(cohort).query("consequence != 'silent'")
-        assert len(drivers) >= least and drivers["gene"].isin(known).mean() >= 0.8
-        held_out.append(benchmark.held_out_calls(cohort, reduced, is_held))
-    calls, _, false = np.sum(held_out, axis=0)
-    assert false <= 0.1 * calls
+        scores = mutsift.score_mutations(cohort)
+        assert len(scores.drivers) >= 150 and scores.drivers["gene"].isin(known).mean() >= 0.9
+        assert benchmark.inversions(scores.table).empty

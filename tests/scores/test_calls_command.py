@@ -13,7 +13,7 @@ from support import TEST_DATA, read_tsv, refusal, run
 
 MAF, SHEET = TEST_DATA / "cohort.maf", TEST_DATA / "samples.tsv"
 KEY = ["gene", "mutation"]
-VERDICT = ["observed", "expected", "pvalue", "qvalue", "call"]
+VERDICT = ["observed", "expected", "pvalue", "driver_probability", "qvalue", "call"]
 
 
 @pytest.fixture(scope="module")
@@ -72,14 +72,15 @@ def test_genes_only_limits_the_output(cohort, scores):
     assert set(limited.patients["gene"].to_pylist()) == set(genes)
 
 
-def test_all_substitutions_adds_unobserved_rows_by_rising_mutability(cohort, scores):
+def test_all_substitutions_adds_the_unobserved_changes(cohort, scores):
     gene = scores.table["gene"].iloc[0]
     table = mutsift.score_mutations(cohort, genes=[gene], all_substitutions=True).table
     seen, unseen = table[table["observed"] > 0], table[table["observed"] == 0]
     own = scores.table[scores.table["gene"] == gene]
     pd.testing.assert_frame_equal(verdicts(seen), verdicts(own))
-    assert (unseen[["bscore", "pvalue", "qvalue"]] == 1).all(axis=None)
-    assert unseen["mutability"].is_monotonic_increasing and (unseen["expected"] > 0).all()
+    assert (unseen[["bscore", "pvalue"]] == 1).all(axis=None) and (unseen["expected"] > 0).all()
+    assert unseen["driver_probability"].max() < seen["driver_probability"].max()
+    assert unseen.query("qvalue == 1")["mutability"].is_monotonic_increasing
 
     options = {"genes": [gene], "all_substitutions": True, "level": "nucleotide"}
     codons, introns = cohort.reference.genes.set_index("gene").loc[gene, ["codons", "introns"]]

@@ -1,4 +1,4 @@
-"""The tails, the correction and the order, each against a plain calculation."""
+"""The tails, the q-values, the strengths and the order, each against a plain calculation."""
 
 import numpy as np
 import pytest
@@ -6,14 +6,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from mutsift.drivers.decoys import DecoyCheck, Decoys
-from mutsift.drivers.strata import Correction
+from mutsift.drivers import strengths
+from mutsift.drivers.calls import Caller, calls_of
 from mutsift.drivers.table import strongest_first
 from mutsift.stats.tails import log_negative_binomial_tail
 
-NO_DECOYS = Decoys(np.empty(0), 0, 0)
 # Few distinct values, so that ties are common.
 TIED_LOGS = st.integers(-60, 0).map(lambda step: step / 4)
+PROBABILITIES = st.sampled_from([0, 0.03, 0.2, 0.45, 0.6, 0.9, 0.96, 0.99, 0.999, 1])
+
+
+def caller_of(altering, silent=(), ratio=2.5):
+    probability = np.array([*altering, *silent], dtype=float)
+    is_silent = np.arange(len(probability)) >= len(altering)
+    return Caller.fit(probability, is_silent, is_silent, ratio, (len(altering), len(silent)))
 
 
 @given(st.integers(0, 3000), st.floats(1e-7, 20), st.floats(1e-2, 10))
@@ -25,47 +31,70 @@ def test_tail_is_the_sum_of_the_probabilities(count, mean, dispersion):
     assert found == pytest.approx(special.logsumexp(terms), rel=1e-6, abs=1e-6)
 
 
-@given(st.lists(st.tuples(st.integers(0, 2), TIED_LOGS), min_size=1, max_size=40))
-def test_correction_is_a_penalised_step_up_over_all_tests_of_each_stratum(rows):
-    stratum, logs = map(np.array, zip(*rows, strict=True))
-    tests = np.array([5000, 300, 40])
-    found = Correction(stratum, logs, tests, np.ones(3), NO_DECOYS).qvalues(stratum, logs)
-    for index, size in enumerate(tests):
-        own = np.exp(logs[stratum == index])
-        extra = 2 * (index == 0)
-        rates = {p: p * size / (rank := (own <= p).sum()) * (1 + extra / rank) for p in own}
-        plain = [min(1, *(rate for cut, rate in rates.items() if cut >= p)) for p in own]
-        np.testing.assert_allclose(found[stratum == index], plain, rtol=1e-12)
-        unpenalised = stats.false_discovery_control(np.append(own, np.ones(size - len(own))))
-        assert (found[stratum == index] >= unpenalised[: len(own)] * (1 - 1e-12)).all()
+@given(st.lists(PROBABILITIES, min_size=1, max_size=60), st.lists(PROBABILITIES, max_size=4))
+def test_qvalue_is_the_share_of_passengers_at_the_best_cutoff(altering, silent):
+    def rate(cutoff):
+        passing = [p for p in altering if p >= cutoff]
+        decoys = sum(p >= cutoff for p in silent)
+        return max(len(passing) - sum(passing), 2.5 * decoys) / len(passing)
+
+    def plain(p):
+        if p < 0.04:
+            return 1
+        least = min(rate(cutoff) for cutoff in altering if 0.04 < cutoff <= p)
+        return min(max(least, 0.05 * (1 - p) / p), 1)
+
+    caller = caller_of(altering, silent)
+    found = caller.qvalues(np.array(altering, dtype=float))
+    assert found == pytest.approx([plain(p) for p in altering], abs=1e-12)
+    assert (
+        list(caller.summary()["calls"].values()) == np.bincount(calls_of(found), None, 3).tolist()
+    )
 
 
-def test_qvalues_follow_decoys_that_outrun_the_model():
-    silent = np.full(10, -30.0)
-    logs = np.concatenate([np.full(40, -30.0), silent, [-300.0]])
-    stratum, tests = np.zeros(len(logs), int), np.array([10**6])
-    decoys = Decoys(silent, tests=250_000, expected=100)
-    qvalues = Correction(stratum, logs, tests, np.array([360]), decoys).qvalues(stratum, logs)
-    assert qvalues[:-1] == pytest.approx(10 * 3.6 / 51 * (1 + 2 / 51))
-    assert qvalues[-1] < 1e-3
+@given(st.lists(PROBABILITIES, max_size=60), st.lists(PROBABILITIES, max_size=4))
+def test_any_other_change_takes_its_place_in_the_list(altering, silent):
+    probability = np.linspace(0, 1, 201)
+    qvalues = caller_of(altering, silent).qvalues(probability)
+    assert (np.diff(qvalues) <= 1e-12).all()
+    assert (qvalues[probability < 0.5] > 0.05).all()
 
 
-def test_a_change_just_ahead_of_many_decoys_is_not_called_for_leading_them():
-    silent = np.linspace(-30, -15, 20)
-    logs = np.append(silent, -31)
-    stratum, decoys = np.zeros(len(logs), int), Decoys(silent, 250_000, 100)
-    correction = Correction(stratum, logs, np.array([10**6]), np.array([360]), decoys)
-    assert correction.qvalues(stratum, logs)[-1] > 0.25
+def test_without_a_list_a_change_stands_on_its_own_probability():
+    assert caller_of([]).qvalues(np.array([0.99, 0.7])) == pytest.approx([0.01, 0.3])
 
 
-@given(st.lists(st.tuples(TIED_LOGS, st.booleans()), min_size=1, max_size=60))
-def test_checked_calls_keep_their_promise_at_every_cutoff(rows):
-    logs, is_silent = map(np.array, zip(*rows, strict=True))
-    checked = DecoyCheck(np.exp(logs), is_silent, 0.3).checked(np.exp(logs))
-    assert (checked >= np.exp(logs)).all()
-    for cutoff in checked[checked < 1]:
-        called = is_silent[checked <= cutoff]
-        assert 0.3 * called.sum() / max((~called).sum(), 1) <= cutoff
+def test_decoys_withhold_the_calls_that_they_match_and_no_stronger_one():
+    caller = caller_of([0.9999] + [0.99] * 40, silent=[0.99] * 10)
+    assert caller.qvalues(np.array([0.9999, 0.99])) == pytest.approx([1e-4, 25 / 41])
+    facts = caller.summary()
+    assert (facts["calls"]["driver"], facts["drivers_without_decoys"]) == (1, 41)
+
+
+@given(st.integers(0, 400), st.floats(1e-5, 5), st.floats(0.05, 4), st.floats(-1, 5))
+def test_share_is_the_posterior_mean_by_bayes_rule(count, expected, dispersion, location):
+    design = strengths.design_of(np.array([location]), np.array([-0.7]), np.array([1]))
+    s = strengths.STRENGTHS
+    spread = np.where(s > 1, strengths.NODE_DISPERSION, dispersion)
+    logs = stats.nbinom.logpmf(max(count, 1), 1 / spread, 1 / (1 + expected * s * spread))
+    posterior = special.softmax(logs + design[0] @ strengths.USUAL_WEIGHTS @ strengths.SHAPES)
+    model = strengths.Strengths(strengths.USUAL_WEIGHTS)
+    (found,) = model.share(*(np.array([x]) for x in (count, expected, dispersion)), design)
+    assert found == pytest.approx(posterior @ (1 - 1 / s), abs=1e-6)
+
+
+def test_fitted_strengths_tell_the_share_of_carriers_that_selection_added():
+    random, size = np.random.default_rng(0), 40_000
+    expected, dispersion = random.lognormal(-3, 1, size), np.full(size, 0.5)
+    passengers = random.poisson(expected * random.gamma(2, 0.5, size))
+    drivers = random.poisson(expected * random.uniform(9, 99, size) * (random.random(size) < 0.05))
+    count = passengers + drivers
+    design = strengths.design_of(np.ones(size), np.full(size, -0.6), np.ones(size))
+    logs = strengths.log_likelihoods(count, expected, dispersion)
+    model = strengths.Strengths(strengths.fit_weights(logs, design, np.ones(size), 0.5))
+    share = model.share(count, expected, dispersion, design)
+    for rows in (count == 1, count == 2, count > 2):
+        assert share[rows].mean() == pytest.approx((drivers[rows] / count[rows]).mean(), abs=0.04)
 
 
 @given(st.lists(st.tuples(st.sampled_from([0, 0.1, 1]), TIED_LOGS, st.integers(1, 3)), min_size=1))

@@ -1,4 +1,3 @@
-import copy
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +9,7 @@ from Bio.Seq import Seq
 import mutsift
 from handmade import snv, write_maf
 from mutsift.background.fit import fit_background
+from mutsift.cohort.counts import Counts
 from mutsift.drivers.selection import features
 from mutsift.drivers.selection.features import Features
 from mutsift.drivers.selection.fit import COLUMNS, fit_selection
@@ -81,19 +81,18 @@ def test_residue_tables_agree_with_biopython(reference):
 
 @pytest.mark.parametrize("consequence", [codons.MISSENSE, codons.NONSENSE, codons.SPLICE])
 def test_no_feature_depends_on_the_count_that_it_predicts(cohort, model, consequence):
-    seen, background = model.tallies.seen, model.tallies.background
-    row = np.argmax(model.tallies.counts * (seen.consequence == consequence))
+    background, whole = model.background, Tallies(model.background)
+    seen = whole.seen
+    row = np.argmax(whole.counts * (seen.consequence == consequence))
     change = seen.take([row])
     made = Changes.of_substitutions(
         cohort.reference, cohort.hits["substitution"].to_numpy(), "codon"
     )
-    erased = copy.copy(background)
-    object.__setattr__(
-        erased, "cohort", replace(cohort, hits=cohort.hits[made.ids != change.ids[0]])
-    )
+    rest = replace(cohort, hits=cohort.hits[made.ids != change.ids[0]])
+    erased = replace(background, counts=Counts.of(rest))
 
     impact, found = change.impact[0], []
-    for tallies in (model.tallies, Tallies(erased)):
+    for tallies in (whole, Tallies(erased)):
         count = tallies.count_of(change)
         features = Features(tallies, impact, change, count, background.expected(change))
         names = [*TERMS[impact].location, *TERMS[impact].log_scale]
@@ -105,7 +104,7 @@ def test_no_feature_depends_on_the_count_that_it_predicts(cohort, model, consequ
 
 @pytest.mark.parametrize("rows", [800, 8000])
 def test_the_sample_stands_in_for_every_possible_change(reference, model, rows):
-    tallies, every = model.tallies, possible(reference)
+    tallies, every = Tallies(model.background), possible(reference)
     changes, expected, stands_for = sample_changes(tallies, rows)
     assert len(np.unique(changes.ids)) == len(changes) < len(every) / 5
     total = tallies.background.expected(every).sum()
@@ -122,7 +121,7 @@ def test_a_change_has_one_value_however_it_is_asked_for(reference, model):
     some = np.random.default_rng(0).choice(len(every), 500)
     assert np.array_equal(model.estimate(every.take(some)), values[:, some])
     assert np.array_equal(model.estimate(every.take(some[:1])), values[:, some[:1]])
-    seen = model.tallies.seen
+    seen = Tallies(model.background).seen
     assert np.array_equal(model.estimate(seen), values[:, np.searchsorted(every.ids, seen.ids)])
     routes, owner = every.take(some).routes
     assert np.array_equal(model.estimate(routes), values[:, some[owner]])
@@ -147,7 +146,7 @@ def test_unseen_changes_borrow_from_their_codon_region_and_gene(reference, tmp_p
         {"substitution": changes.ids[is_planted], "patients": np.where(is_hot[is_planted], 12, 3)}
     )
     model = fit_selection(fit_background(simulated(reference, tmp_path, burden=5, drivers=drivers)))
-    mean, is_unseen = model.estimate(changes)[0], model.tallies.count_of(changes) == 0
+    mean, is_unseen = model.estimate(changes)[0], Tallies(model.background).count_of(changes) == 0
     places = is_hot, is_domain & (number % 5 > 0), number > 400
     codon, region, far_away = (np.median(mean[is_unseen & place]) for place in places)
     elsewhere = np.median(model.estimate(possible(reference, [other]))[0])
@@ -157,7 +156,7 @@ def test_unseen_changes_borrow_from_their_codon_region_and_gene(reference, tmp_p
 
 
 def test_a_hotspot_keeps_its_own_ratio(model):
-    tallies = model.tallies
+    tallies = Tallies(model.background)
     top = tallies.seen.take([tallies.counts.argmax()])
     ratio = tallies.counts.max() / tallies.background.expected(top)[0]
     mean, low, high = model.estimate(top)[:, 0]

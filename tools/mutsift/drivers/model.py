@@ -2,19 +2,25 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from mutsift.arrays import Array
 from mutsift.background.fit import Background, fit_background
 from mutsift.background.mutability import Mutabilities, MutabilityModel
 from mutsift.background.profile import Profile, build_profile
 from mutsift.cohort.cohort import Cohort
-from mutsift.cohort.counts import Counts, Origin
+from mutsift.cohort.counts import LEVELS, Counts, Origin
 from mutsift.cohort.samples import POOLED
-from mutsift.drivers.calls import Caller
+from mutsift.drivers.flags import Fractions, Tumours, carrier_fractions
 from mutsift.drivers.genes import SelectedGenes, select_genes
 from mutsift.drivers.selection.fit import Selection, fit_selection
+from mutsift.drivers.verdicts import Verdicts, fit_verdicts
 from mutsift.errors import counted, some_of
 from mutsift.reference.changes import Level
+from mutsift.reference.codons import Impact
 from mutsift.reference.index import Reference
 from mutsift.runtime import side_by_side, track
+from mutsift.stats.tails import log_negative_binomial_tail
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,7 +33,7 @@ class GroupModel:
     background: Background
     genes: SelectedGenes
     selection: Selection
-    callers: dict[Level, Caller]
+    verdicts: Verdicts
 
     @property
     def counts(self) -> Counts:
@@ -90,10 +96,30 @@ def _fit_group(cohort: Cohort, level: Level, mutability: MutabilityModel) -> Gro
     profile, _ = side_by_side(lambda: build_profile(cohort), lambda: cohort.carriers("codon"))
     mutabilities = mutability.for_cohort(cohort, profile)
     background = fit_background(cohort, None if mutability.profile is None else mutabilities.rates)
-    genes = select_genes(background, cohort)
-    levels: list[Level] = ["codon", *([level] if level != "codon" else [])]
-    selection, callers = side_by_side(
-        lambda: fit_selection(background),
-        lambda: {each: Caller(background, genes, each) for each in levels},
+    tumours = Tumours.of(cohort)
+    fractions = {
+        each: Fractions.fit(cohort.carriers(each), tumours, carrier_fractions(cohort, each))
+        for each in LEVELS
+    }
+    genes, selection = side_by_side(
+        lambda: select_genes(background, cohort), lambda: fit_selection(background)
     )
-    return GroupModel(cohort.name, profile, mutabilities, background, genes, selection, callers)
+    levels: list[Level] = ["codon", *([level] if level != "codon" else [])]
+    probability = _gene_probability(background, genes, fractions["codon"])
+    verdicts = fit_verdicts(selection, probability, fractions, levels)
+    return GroupModel(cohort.name, profile, mutabilities, background, genes, selection, verdicts)
+
+
+def _gene_probability(background: Background, genes: SelectedGenes, fractions: Fractions) -> Array:
+    """1 for a gene with an excess, or with a hotspot that leads every silent change."""
+    counts = background.counts
+    seen = counts.seen["codon"]
+    observed = background.comparable(seen, counts.observed["codon"])
+    logs = log_negative_binomial_tail(observed, *background.predict(seen))
+    is_silent = seen.impact == Impact.SILENT
+    limit = np.log(0.01 / counts.territory.counts.codon_changes.sum())
+    is_decoy = is_silent & ~genes.is_selected[seen.gene]
+    is_hot = logs < np.nanmin(logs[is_decoy], initial=limit)
+    probability = genes.is_selected.astype(float)
+    probability[seen.gene[is_hot & ~is_silent & ~fractions.is_flagged(seen.ids)]] = 1
+    return probability

@@ -18,11 +18,11 @@ from mutsift.cohort.query import including
 from mutsift.cohort.read import Query
 from mutsift.cohort.samples import POOLED
 from mutsift.drivers.bscore import bscore_columns
-from mutsift.drivers.calls import CALLS, advice
 from mutsift.drivers.model import GroupModel, Model, fit_model
 from mutsift.drivers.patients import carrier_table
 from mutsift.drivers.selection.fit import COLUMNS
 from mutsift.drivers.thresholds import Thresholds, read_thresholds
+from mutsift.drivers.verdicts import advice
 from mutsift.errors import InputError, counted, some_of
 from mutsift.io.lists import gene_names
 from mutsift.io.sources import PathLike
@@ -32,6 +32,13 @@ from mutsift.reference.index import Reference
 from mutsift.runtime import in_threads, side_by_side
 
 MOST_ROWS = 20_000_000
+# In the order of the table, which uses the last only for sorting.
+SCORES = (
+    *("mutability", "observed", "patients", "bscore", "log10_bscore", "expected", "pvalue"),
+    *("qvalue", *COLUMNS, "call", "in_selected_gene", "within_gene_qvalue"),
+    *("driver_probability", "vaf", "flags", "log_pvalue"),
+)
+CARRIED = ("call", "qvalue", "driver_probability")
 
 log = logging.getLogger(__name__)
 
@@ -148,25 +155,16 @@ def score_mutations(
 
 def score_changes(fit: GroupModel, changes: Changes) -> dict[str, Any]:
     """The table's columns for any changes, seen or not."""
-    names, estimates, bscores = side_by_side(
-        changes.columns,
-        lambda: fit.selection.estimate(changes),
+    parts = side_by_side(
+        lambda: dict(zip(COLUMNS, fit.selection.estimate(changes), strict=True)),
+        lambda: fit.verdicts.columns(changes),
         lambda: bscore_columns(fit.counts, fit.mutabilities, changes),
+        changes.columns,
     )
-    verdicts, gene_qvalue = fit.callers[changes.level].verdicts(changes), bscores.pop("gene_qvalue")
-    return {
-        "group": labelled(np.zeros(len(changes), np.int8), [fit.name]),
-        **names,
-        **bscores,
-        "expected": verdicts.expected,
-        "pvalue": np.exp(verdicts.log_pvalue),
-        "qvalue": verdicts.qvalue,
-        **dict(zip(COLUMNS, estimates, strict=True)),
-        "call": labelled(verdicts.call, CALLS),
-        "in_selected_gene": verdicts.in_selected_gene,
-        "gene_qvalue": gene_qvalue,
-        "log_pvalue": verdicts.log_pvalue,
-    }
+    scores = parts[0] | parts[1] | parts[2]
+    scores["within_gene_qvalue"] = scores.pop("gene_qvalue")
+    group = labelled(np.zeros(len(changes), np.int8), [fit.name])
+    return {"group": group, **parts[3], **{name: scores[name] for name in SCORES}}
 
 
 def _rank(
@@ -187,7 +185,7 @@ def _rank(
         "rows": len(rows),
         "left_out_without_context": without_context,
         "rows_not_sequenced": int(np.count_nonzero(columns["patients"][rows] == 0)),
-        **fit.callers[request.level].summary(),
+        **fit.verdicts.summary(request.level),
         "selection_weights": fit.selection.summary(),
     }
     if request.thresholds is not None:
@@ -196,7 +194,7 @@ def _rank(
 
     is_driver = call.indices.to_numpy() == call.dictionary.to_pylist().index("driver")
     drivers = rows[(is_driver & (changes.impact != Impact.SILENT))[rows]]
-    details = {name: columns[name].take(drivers) for name in ("call", "qvalue")}
+    details = {name: columns[name].take(drivers) for name in CARRIED}
     # Each column goes as soon as it is sorted, so that the table is never held twice.
     names = list(columns)
     ranked = in_threads(lambda name: columns.pop(name).take(rows), names, ahead=2)

@@ -3,15 +3,14 @@
 selection, low, high = fit_selection(fit_background(cohort)).estimate(changes)
 """
 
-import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from mutsift.arrays import Array
 from mutsift.background.fit import Background
+from mutsift.drivers.selection.climb import climb
 from mutsift.drivers.selection.features import Features
 from mutsift.drivers.selection.posterior import Lattice, Prior, logistic
 from mutsift.drivers.selection.sampling import SEEN_ROWS, sample_changes
@@ -20,18 +19,17 @@ from mutsift.drivers.selection.terms import TERMS, Terms
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import Impact
 
-log = logging.getLogger(__name__)
-
-MOST_STEPS = 60
-MOST_STARTS = 3
-# In units of log likelihood, for rows of weight 1.
-TOLERANCE = 0.03
-
 COLUMNS = ("selection", "selection_low", "selection_high")
 # Few enough for the features of a block to stay in the processor's cache.
 BLOCK = 1 << 15
 # The expected count of a change that the data could not have shown: its posterior is its prior.
 BLIND = 1e-9
+
+
+def protein_changes(changes: Changes) -> Changes:
+    if changes.level == "codon":
+        return changes
+    return Changes.of_substitutions(changes.reference, changes.ids, "codon")
 
 
 def fit_weights(
@@ -47,75 +45,53 @@ def fit_weights(
     The designs are term x row. Each weight has a normal prior.
     """
     for_location, for_scale = designs
-    split, stands_for = len(for_location), stands_for.astype(np.float32)
+    split = len(for_location)
 
-    def evaluate(weights: Array) -> tuple[float, Array, tuple[Array, Array]]:
+    def evaluate(weights: Array) -> tuple[Array, list[Array]]:
         single = weights.astype(np.float32)
-        logs, by_location, by_scale = lattice.likelihood(
+        logs, *scores = lattice.likelihood(
             offset + single[:split] @ for_location, single[split:] @ for_scale
         )
-        pull = precision * (weights - usual)
-        value = (logs * stands_for).sum(dtype=float) - pull @ (weights - usual) / 2
-        slope = [for_location @ (by_location * stands_for), for_scale @ (by_scale * stands_for)]
-        return value, np.concatenate(slope) - pull, (by_location, by_scale)
+        return logs, scores
 
-    weights = usual
-    for _ in range(MOST_STARTS):
-        value, _, scores = evaluate(weights)
-        # A thinned sample is only so exact; climbing further would fit its noise.
-        tolerance = TOLERANCE * np.average(stands_for, weights=np.square(scores[0]) + 1e-12)
-        rows = np.vstack([for_location * scores[0], for_scale * scores[1]]) * np.sqrt(stands_for)
-        # In units of the curvature that the rows' scores show, a slope tells what is left to gain.
-        unit = np.linalg.inv(np.linalg.cholesky(rows @ rows.T + np.diag(precision))).T
-
-        def loss(step: Array, start: Array = weights, unit: Array = unit) -> tuple[float, Array]:
-            value, slope, _ = evaluate(start + unit @ step)
-            return -value, -slope @ unit
-
-        options = {"gtol": np.sqrt(tolerance), "norm": 2, "maxiter": MOST_STEPS}
-        result = minimize(loss, np.zeros(len(usual)), jac=True, method="BFGS", options=options)
-        weights = weights + unit @ result.x
-        # The lattice's kinks may end a line search early, with next to nothing left to gain.
-        if result.success or -result.fun - value < tolerance:
-            return weights
-    log.warning("The fit of `selection` did not converge, so its values may be off.")
-    return weights
+    return climb(evaluate, designs, stands_for, usual, precision)
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    tallies: Tallies
-    weights: Mapping[Impact, Terms]
-    prior: Prior = logistic
+    background: Background
+    weights: dict[Impact, Terms]
+
+    def tallies_for(self, changes: Changes) -> Tallies:
+        """No feature looks beyond a change's own gene, so the other genes need no tallying."""
+        genes = len(changes.reference.genes)
+        return Tallies(self.background, np.bincount(changes.gene, minlength=genes) > 0)
 
     def estimate(self, changes: Changes) -> Array:
         """The `COLUMNS` (3 x changes); NaN where nothing was sequenced or the context is unknown.
 
         A substitution has the value of its protein change.
         """
-        if changes.level != "codon":
-            changes = Changes.of_substitutions(changes.reference, changes.ids, "codon")
-        expected = self.tallies.background.expected(changes)
-        expected = np.where(
-            self.tallies.is_blind_to(changes), np.minimum(expected, BLIND), expected
-        )
-        counts = self.tallies.count_of(changes)
-        lattice = Lattice(counts, self.prior)
+        changes = protein_changes(changes)
+        tallies, expected = self.tallies_for(changes), self.background.expected(changes)
+        expected = np.where(tallies.is_blind_to(changes), np.minimum(expected, BLIND), expected)
+        counts = tallies.count_of(changes)
+        lattice = Lattice(counts)
         values = np.full((len(COLUMNS), len(changes)), np.nan, dtype=np.float32)
-        for rows, location, log_scale in self.priors(changes, counts, expected):
+        for rows, location, log_scale in self.priors(changes, counts, expected, tallies):
             offset = np.log(expected[rows].astype(np.float32))
             values[:, rows] = np.exp(location + lattice.ratios(offset + location, log_scale, rows))
         return values
 
     def priors(
-        self, changes: Changes, counts: Array, expected: Array
+        self, changes: Changes, counts: Array, expected: Array, tallies: Tallies
     ) -> Iterator[tuple[Array, Array, Array]]:
         """Block by block: rows of the changes, and the location and log scale of their priors."""
         for impact, terms in self.weights.items():
             members = np.flatnonzero((changes.impact == impact) & (expected > 0))
             for start in range(0, len(members), BLOCK):
                 rows = members[start : start + BLOCK]
-                features = _features(self.tallies, impact, changes, counts, expected, rows)
+                features = _features(tallies, impact, changes, counts, expected, rows)
                 yield rows, _sum(features, terms.location), _sum(features, terms.log_scale)
 
     def summary(self) -> dict[str, dict[str, dict[str, float]]]:
@@ -158,7 +134,7 @@ def fit_selection(
             dict(zip(usual.location, fitted[:split], strict=True)),
             dict(zip(usual.log_scale, fitted[split:], strict=True)),
         )
-    return Selection(tallies, weights, prior)
+    return Selection(background, weights)
 
 
 def _features(

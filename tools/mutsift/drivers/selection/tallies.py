@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mutsift.arrays import Array, look_up, run_starts
+from mutsift.arrays import Array, expand_ranges, look_up, run_starts
 from mutsift.background.fit import Background
 from mutsift.reference import codons
 from mutsift.reference.changes import Changes
@@ -24,6 +24,14 @@ def damped(counts: Array) -> Array:
 
 def place_of(changes: Changes) -> Array:
     return changes.ids // codons.SLOTS + changes.gene * GENE_GAP
+
+
+def rows_in_genes(changes: Changes, is_wanted: Array) -> Array:
+    """Of changes in the order of their ids, without a pass over those of the other genes."""
+    reference, genes = changes.reference, np.flatnonzero(is_wanted)
+    bounds = 4 * np.stack([reference.coding_bounds, reference.splice_bounds])
+    first, end = (np.searchsorted(changes.ids, bounds[:, g].ravel()) for g in (genes, genes + 1))
+    return expand_ranges(first, end - first)[0]
 
 
 class Track:
@@ -58,14 +66,18 @@ class Track:
 
 
 class Tallies:
-    """What a cohort shows at codon level. Tables are gene x impact."""
+    """A cohort's protein changes, in all genes or those of a mask. Tables are gene x impact."""
 
-    def __init__(self, background: Background) -> None:
-        self.background, self.seen = background, background.counts.seen["codon"]
-        self.counts = background.comparable(self.seen, background.counts.observed["codon"])
-        self.counts = self.counts * ~self.is_blind_to(self.seen)
+    def __init__(self, background: Background, is_wanted: Array | None = None) -> None:
+        self.background, self.expected = background, background.by_gene
+        self.seen, observed = background.counts.seen["codon"], background.counts.observed["codon"]
+        if is_wanted is not None:
+            self.expected = self.expected * is_wanted[:, None]
+            rows = rows_in_genes(self.seen, is_wanted)
+            if len(rows) < len(observed):
+                self.seen, observed = self.seen.take(rows), observed[rows]
+        self.counts = background.comparable(self.seen, observed) * ~self.is_blind_to(self.seen)
 
-        self.expected = background.by_gene
         cell, size = self.seen.gene * len(Impact) + self.seen.impact, self.expected.size
         self.changes, self.patients, self.damped = (
             np.bincount(cell, each, size).reshape(self.expected.shape)

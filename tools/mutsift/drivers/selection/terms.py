@@ -4,7 +4,6 @@ They were chosen by how well half of a cohort's patients predict the counts in t
 (`benchmarks/selection.py`), and by nothing else.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mutsift.reference.codons import Impact
@@ -14,8 +13,8 @@ from mutsift.reference.codons import Impact
 class Terms:
     """Features, or products of two, each with its weight until a cohort says otherwise."""
 
-    location: Mapping[str, float]
-    log_scale: Mapping[str, float]
+    location: dict[str, float]
+    log_scale: dict[str, float]
     # How far a cohort's weight is expected to lie from that.
     deviation: float = 0.2
 

@@ -1,0 +1,170 @@
+"""The probability that a change is a driver: is its gene selected, and is it one of the reasons?"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from mutsift.arrays import Array
+from mutsift.background.fit import Background
+from mutsift.drivers.calls import CALLS, DRIVER, Caller, calls_of
+from mutsift.drivers.flags import FLAGS, Fractions, is_withheld
+from mutsift.drivers.selection.fit import BLOCK, Selection, protein_changes
+from mutsift.drivers.selection.tallies import rows_in_genes
+from mutsift.drivers.strengths import LIKELY, Strengths, evidence_for, fit_strengths
+from mutsift.errors import counted
+from mutsift.reference.changes import Changes, Level, labelled
+from mutsift.reference.codons import SLOTS, Impact
+from mutsift.stats.gamma_poisson import combined
+from mutsift.stats.tails import log_negative_binomial_tail
+
+# A gene that is less likely than this to be selected counts as not selected.
+NEGLIGIBLE = 0.01
+
+MOST_COUNTS_TRIED = 1000
+# Few drivers are commoner than this, so a cohort that needs more can call little.
+COMMON_DRIVER_SHARE = 0.2
+# Decoys withhold a few calls by chance in any cohort.
+MANY_WITHHELD = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """What judges any change, seen or not, by a cohort's fit."""
+
+    selection: Selection
+    gene_probability: Array
+    strengths: Strengths
+    fractions: dict[Level, Fractions]
+    callers: dict[Level, Caller]
+
+    @property
+    def background(self) -> Background:
+        return self.selection.background
+
+    def columns(self, changes: Changes) -> dict[str, Any]:
+        """The table's columns, and `log_pvalue`."""
+        background = self.background
+        expected, dispersion = background.predict(changes)
+        observed = background.comparable(changes, background.counts.observed_for(changes))
+        log_pvalue = log_negative_binomial_tail(observed, expected, dispersion)
+        return {
+            "expected": expected,
+            "pvalue": np.exp(log_pvalue),
+            "log_pvalue": log_pvalue,
+            **self.judge(changes, self.share(changes), self.fractions[changes.level]),
+        }
+
+    def judge(self, changes: Changes, share: Array, fractions: Fractions) -> dict[str, Any]:
+        """`share` is the probability of each change if its gene is selected."""
+        flags = fractions.flag_of(changes.ids)
+        probability = self.probability(changes, share, flags)
+        qvalue = self.callers[changes.level].qvalues(probability)
+        return {
+            "driver_probability": probability,
+            "qvalue": qvalue,
+            "call": labelled(calls_of(qvalue), CALLS),
+            "in_selected_gene": self.gene_probability[changes.gene] >= LIKELY,
+            "vaf": pa.array(fractions.vaf_of(changes.ids), from_pandas=True),
+            "flags": labelled(flags, FLAGS),
+        }
+
+    def probability(self, changes: Changes, share: Array, flags: Array) -> Array:
+        return share * self.gene_probability[changes.gene] * ~is_withheld(flags)
+
+    def share(self, changes: Changes) -> Array:
+        """That of the protein change; 0 in an unselected gene, and where nobody was sequenced."""
+        share = np.zeros(len(changes))
+        members = np.flatnonzero(self.gene_probability[changes.gene])
+        rows, evidence = evidence_for(self.selection, protein_changes(changes.take(members)))
+        for start in range(0, len(rows), BLOCK):
+            block = slice(start, start + BLOCK)
+            share[members[rows[block]]] = self.strengths.share(*(part[block] for part in evidence))
+        return share
+
+    def summary(self, level: Level) -> dict[str, Any]:
+        background = self.background
+        tests = int(background.counts.territory.counts.changes(level).sum())
+        flags = np.bincount(self.fractions[level].flags, minlength=len(FLAGS)).tolist()
+        names = background.counts.reference.genes["gene"]
+        return {
+            "tests": tests,
+            "dispersion": background.dispersion,
+            "gene_dispersion": background.gene_dispersion,
+            "dispersion_from": "silent changes" if background.has_silent else "cautious default",
+            **self.callers[level].summary(),
+            "flags": dict(zip(FLAGS[1:], flags[1:], strict=True)),
+            "selected_genes": sorted(names[self.gene_probability >= LIKELY]),
+            "smallest_callable_count": smallest_callable_count(background, max(tests, 1)),
+        }
+
+
+def fit_verdicts(
+    selection: Selection,
+    gene_probability: Array,
+    fractions: dict[Level, Fractions],
+    levels: list[Level],
+) -> Verdicts:
+    gene_probability = gene_probability * (gene_probability >= NEGLIGIBLE)
+    strengths = fit_strengths(selection, gene_probability)
+    verdicts = Verdicts(selection, gene_probability, strengths, fractions, {})
+    return replace(verdicts, callers={level: _fit_caller(verdicts, level) for level in levels})
+
+
+def _fit_caller(verdicts: Verdicts, level: Level) -> Caller:
+    background = verdicts.background
+    seen = background.counts.seen[level]
+    changes = seen.take(rows_in_genes(seen, verdicts.gene_probability > 0))
+    flags = verdicts.fractions[level].flag_of(changes.ids)
+    probability = verdicts.probability(changes, verdicts.share(changes), flags)
+    is_silent = changes.impact == Impact.SILENT
+    expected = background.by_gene.sum(axis=0)
+    ratio = expected.sum() / expected[Impact.SILENT] - 1 if background.has_silent else 0
+    silent = int(np.count_nonzero(seen.impact == Impact.SILENT))
+    is_decoy = is_silent & ~is_beside_intron(changes)
+    return Caller.fit(probability, is_silent, is_decoy, float(ratio), (len(seen) - silent, silent))
+
+
+def is_beside_intron(changes: Changes) -> Array:
+    """In the codons on either side of an intron, a silent change may break splicing."""
+    reference = changes.reference
+    first_codon, introns = (reference.genes[name].to_numpy() for name in ("first_codon", "introns"))
+    start = reference.coding_bounds[:-1] - 3 * (first_codon - 1)
+    after = np.repeat(start, introns) + reference.intron_offsets
+    return np.isin(changes.ids // SLOTS, np.append(after - 1, after) // 3)
+
+
+def smallest_callable_count(background: Background, tests: int) -> int | None:
+    """The count at which a change of average rate stands out from all tests, unaided."""
+    counts = np.arange(1, min(background.counts.coverage.patients, MOST_COUNTS_TRIED) + 1)
+    shape = np.median(background.gene_shape[background.by_gene.any(axis=1)], keepdims=True)
+    dispersion = combined(background.dispersion, 1 / shape)
+    logs = log_negative_binomial_tail(counts, background.by_gene.sum() / tests, dispersion)
+    return next(iter(counts[logs < np.log(DRIVER / tests)].tolist()), None)
+
+
+def advice(summary: dict[str, Any], is_query: bool) -> list[str]:
+    notes = []
+    patients, least = summary["patients"], summary["smallest_callable_count"]
+    calls_by_qvalue = "thresholds" not in summary
+    if calls_by_qvalue and (least is None or least > COMMON_DRIVER_SHARE * patients):
+        needs = "cannot be called" if least is None else f"needs {least:,} of them to be called"
+        remedy = "" if is_query else " Score these mutations against a larger cohort with --query."
+        notes.append(f"With {counted(patients, 'patient')}, a typical change {needs}.{remedy}")
+    if summary["non_silent_per_silent"] is None:
+        notes.append(
+            "There are no silent changes to fit gene rates to or to check the calls against, "
+            "so a cautious dispersion is used."
+        )
+    kept, by_model = summary["calls"]["driver"], summary["drivers_without_decoys"]
+    if calls_by_qvalue and by_model - kept >= max(MANY_WITHHELD, kept / 2):
+        notes.append(
+            "Silent changes recur more than the background explains, as germline variants and "
+            f"artefacts do. The q-values follow them, which leaves {kept:,} of {by_model:,} calls."
+        )
+    if count := summary["left_out_without_context"]:
+        notes.append(f"Changes left out for an N in their sequence context: {count:,}.")
+    if count := summary["rows_not_sequenced"]:
+        notes.append(f"Changes outside what was sequenced, whose `patients` is 0: {count:,}.")
+    return notes
