@@ -8,15 +8,14 @@ import pandas as pd
 
 from mutsift.arrays import Array, count_runs, run_starts
 from mutsift.background.profile import Profile, build_profile, shrunken_rates, singletons
-from mutsift.cohort.annotate import with_neighbour
 from mutsift.cohort.cohort import Cohort
+from mutsift.cohort.joining import single_bases
 from mutsift.cohort.ledger import Reason
 from mutsift.cohort.placement import MAX_MISMATCH_RATE, MIN_MISMATCHES_IN_A_FILE
 from mutsift.cohort.variants import contig_rows
 from mutsift.errors import InputError, some_of
-from mutsift.io.cells import per_value
 from mutsift.io.sources import PathLike
-from mutsift.reference.contexts import BASE_OF_BYTE, BASES, CHANNELS, NO_CHANNEL, N, channel_of
+from mutsift.reference.contexts import BASE_OF_BYTE, CHANNELS, NO_CHANNEL, N, channel_of
 from mutsift.reference.contigs import Contigs, locus
 from mutsift.reference.genome import read_genome
 from mutsift.runtime import in_threads, track
@@ -27,11 +26,6 @@ BASES_PER_BLOCK = 1 << 20
 # In whole genomes, genes have at most about the genome's rate; in exomes, tens of times more.
 MOST_CODING_EXCESS = 1.2
 
-# A call with one of these fates passed every check, so it can be part of a multi-base change.
-_SOUND = [
-    *(Reason.used, Reason.outside_genes, Reason.outside_panel, Reason.multi_base_change),
-    *(Reason.unknown_context, Reason.repeated_in_patient),
-]
 _SAME_GENOME = "Give the genome that the reference was built from"
 
 
@@ -66,17 +60,10 @@ def read_noncoding(cohort: Cohort, genome: PathLike) -> Noncoding:
     """Look up the calls that passed every rule but lie outside genes."""
     account, contigs = cohort.account, cohort.reference.contigs
     variants, fate = account.raw.variants, account.ledger.reasons
-    ref, alt = (per_value(variants[name], _single_base, np.uint8) for name in ("ref", "alt"))
+    ref, alt = (single_bases(variants[name]) for name in ("ref", "alt"))
     contig, position = contig_rows(variants["chrom"], contigs), variants["pos"].to_numpy()
     loci = locus(contig, position)
-    sample = pd.Index(cohort.samples["sample"]).get_indexer(account.samples["sample"])
-    sample = sample[account.sample_of_variant]
-
-    is_snv = (ref < N) & (alt < N)
-    is_joined = np.zeros(len(variants), dtype=bool)
-    is_joined[with_neighbour(loci, account.sample_of_variant, is_snv & np.isin(fate, _SOUND))] = (
-        True
-    )
+    sample = cohort.sample_of_variant
     is_open, skipped = fate == Reason.outside_genes, {}
 
     def skip(is_unusable: Array, reason: str) -> None:
@@ -86,7 +73,7 @@ def read_noncoding(cohort: Cohort, genome: PathLike) -> Noncoding:
 
     skip(sample < 0, "sample_left_out")
     skip((cohort.samples["panel"] != "").to_numpy()[sample], Reason.outside_panel.name)
-    skip(~is_snv | is_joined, "indel_or_multi_base_change")
+    skip(~cohort.fates.is_snv, "indel_or_multi_base_change")
     around = np.full((3, len(variants)), N, np.uint8)
     around[:, is_open], sites = _scan(genome, contigs, contig[is_open], position[is_open])
     is_checked = around[1] != N
@@ -120,10 +107,6 @@ def genome_profile(cohort: Cohort, noncoding: Noncoding) -> tuple[Profile, bool]
     is_whole = coding_count.sum() <= MOST_CODING_EXCESS * expected + 3 * np.sqrt(expected)
     is_whole &= (observed == 1).any()
     return Profile(count, noncoding.genome_sites, rate if is_whole else coding.rate), bool(is_whole)
-
-
-def _single_base(allele: str) -> int:
-    return BASES.index(allele) if allele in tuple(BASES) else N
 
 
 def _scan(

@@ -62,7 +62,7 @@ def singletons(cohort: Cohort) -> tuple[Array, Array]:
         is_silent = seen.impact == Impact.SILENT
         informative = np.add.reduceat(has_silent[carriers.patient], first, dtype=np.int64)
         observed = np.where(is_silent, informative, observed)
-        sequenced[is_silent] = cohort.patients_at(seen.site[is_silent], among=has_silent)
+        sequenced[is_silent] = cohort.patients_at(seen.site[is_silent], with_silent=True)
     count = np.bincount(channel[counts_here & (observed == 1)], minlength=len(CHANNELS))
 
     exposure = np.zeros(len(CHANNELS))

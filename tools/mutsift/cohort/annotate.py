@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mutsift.arrays import Array, run_starts, stable_order
-from mutsift.cohort.cohort import Cohort, sorted_hits
+from mutsift.arrays import Array, expand_ranges, run_starts
+from mutsift.cohort.cohort import Cohort, Fates, sorted_hits
+from mutsift.cohort.joining import Joined, join_calls
 from mutsift.cohort.ledger import Ledger, Reason
 from mutsift.cohort.panels import Panels
 from mutsift.cohort.placement import Placement
 from mutsift.cohort.raw import Account, RawCohort
 from mutsift.cohort.sample_filters import Roster
-from mutsift.cohort.variants import NO_BASES
 from mutsift.errors import InputError
-from mutsift.io.cells import per_value
-from mutsift.reference.contexts import BASES, NO_CHANNEL
+from mutsift.reference.contexts import NO_CHANNEL, N
+from mutsift.reference.events import Events
 from mutsift.reference.index import Reference
 
 
@@ -25,12 +25,20 @@ class Annotated:
     """What the variants do. `sample` is a row of the roster, which holds every sample."""
 
     hits: pd.DataFrame
-    joined: Array
+    events: Events
+    event_hits: pd.DataFrame
+    joined: Joined
+
+    @property
+    def is_snv(self) -> Array:
+        """For each variant, whether it is an SNV that is part of nothing larger."""
+        return self.joined.base < N
 
     def of_samples(self, is_kept: Array) -> "Annotated":
-        return (
-            self if is_kept.all() else replace(self, hits=self.hits[is_kept[self.hits["sample"]]])
-        )
+        if is_kept.all():
+            return self
+        hits, event_hits = (rows[is_kept[rows["sample"]]] for rows in (self.hits, self.event_hits))
+        return replace(self, hits=hits, event_hits=event_hits)
 
 
 def annotate(
@@ -41,13 +49,46 @@ def annotate(
     panels: Panels,
     joins_neighbours: bool,
 ) -> Annotated:
-    unscored = _unscored_classes(variants)
-    may_join = ledger.is_open & (unscored == 0) & joins_neighbours
-    joined = with_neighbour(placement.loci, roster.of_variant, may_join)
-    unscored[joined] = Reason.multi_base_change
-    placement = _within_territory(placement, ledger, roster, panels)
-    ledger.skip(unscored > 0, unscored[unscored > 0])
-    return Annotated(_hits(variants, placement, ledger, panels.reference, roster), joined)
+    reference = panels.reference
+    joined = join_calls(
+        variants, placement.loci, roster.of_variant, ledger, reference, joins_neighbours
+    )
+    snv_variant, substitution = _substitutions(placement, joined, reference)
+    events, allele = Events.of_alleles(reference, joined.alleles)
+    events, event = events.distinct()
+    first = np.searchsorted(allele, joined.allele)
+    at, owner = expand_ranges(first, np.searchsorted(allele, joined.allele, "right") - first)
+    event_variant, event = joined.variant[owner], event[at]
+
+    variant = np.append(snv_variant, event_variant)
+    _skip_unless_among(variant, joined, ledger, Reason.outside_genes)
+    counts = _is_sequenced(
+        variant, np.append(substitution >> 2, events.site[event]), roster, panels
+    )
+    _skip_unless_among(variant[counts], joined, ledger, Reason.outside_panel)
+    counts &= ledger.is_open[variant]
+    counts &= np.append(
+        reference.wide_channel(substitution) != NO_CHANNEL, events.has_context[event]
+    )
+    _skip_unless_among(variant[counts], joined, ledger, Reason.unknown_context)
+
+    def hits(name: str, change: Array, variant: Array, counts: Array) -> pd.DataFrame:
+        variant = variant[counts]
+        columns = {
+            name: change[counts],
+            "sample": roster.of_variant[variant],
+            "variant": variant,
+            "is_repeat": ~run_starts(variant),
+        }
+        return sorted_hits(columns, len(roster.table))
+
+    snvs_count, events_count = np.split(counts, [len(substitution)])
+    return Annotated(
+        hits("substitution", substitution, snv_variant, snvs_count),
+        events,
+        hits("event", event, event_variant, events_count),
+        joined,
+    )
 
 
 def assemble(
@@ -60,75 +101,69 @@ def assemble(
     findings: dict[str, Any],
 ) -> Cohort:
     """The cohort of the samples that were kept."""
-    hits, joined, reference = annotated.hits, annotated.joined, panels.reference
-    variant, sample, ids = (hits[name].to_numpy() for name in ("variant", "sample", "substitution"))
-    findings = findings | {"adjacent_snvs_joined": len(joined)}
-    patient = pd.factorize(roster.table["patient"])[0]
-    ledger.skip(variant[~run_starts(ids, patient[sample])], Reason.repeated_in_patient)
+    patient, leader = pd.factorize(roster.table["patient"])[0], annotated.joined.leader
+    parts = np.flatnonzero(leader != np.arange(len(leader)))
+    np.fmax.at(vaf, leader[parts], vaf[parts])
 
-    findings |= roster.findings
+    def finished(hits: pd.DataFrame) -> pd.DataFrame:
+        name = hits.columns[0]
+        change, variant, sample = (hits[each].to_numpy() for each in (name, "variant", "sample"))
+        ledger.skip(variant[~run_starts(change, patient[sample])], Reason.repeated_in_patient)
+        columns = {
+            name: change,
+            "sample": (np.cumsum(roster.is_kept, dtype=np.int32) - 1)[sample],
+            "vaf": vaf[variant],
+            "is_repeat": hits["is_repeat"].to_numpy(),
+        }
+        return pd.DataFrame(columns, copy=False)
+
+    hits, event_hits = finished(annotated.hits), finished(annotated.event_hits)
+    ledger.skip(parts, ledger.reasons[leader[parts]])
+    findings = findings | {"rows_joined": int(annotated.joined.is_joined.sum())} | roster.findings
     columns = ["sample", "patient", "cancer_type", "panel", "lacks_silent"]
+    fates = Fates(
+        leader,
+        annotated.is_snv,
+        annotated.hits[["variant", "substitution"]],
+        annotated.event_hits[["variant", "event"]],
+    )
     return Cohort(
-        reference,
+        panels.reference,
         roster.table.loc[roster.is_kept, columns].reset_index(drop=True),
-        pd.DataFrame(
-            {
-                "substitution": ids,
-                "sample": (np.cumsum(roster.is_kept, dtype=np.int32) - 1)[sample],
-                "vaf": vaf[variant],
-                "is_repeat": hits["is_repeat"].to_numpy(),
-            },
-            copy=False,
-        ),
+        hits,
+        annotated.events,
+        event_hits,
         panels,
-        Account(raw, ledger, roster.finished(), roster.of_variant, joined, findings),
+        Account(raw, ledger, roster.finished(), roster.of_variant, parts, findings),
+        fates,
     )
 
 
-def _unscored_classes(variants: pd.DataFrame) -> Array:
-    """`indel` or `multi_base_change`, and 0 for an SNV."""
-    ref, alt = (
-        per_value(variants[name], lambda allele: len(allele.strip(NO_BASES)), np.int32)
-        for name in ("ref", "alt")
-    )
-    return np.select([ref != alt, ref > 1], [Reason.indel, Reason.multi_base_change]).astype(
-        np.int8
-    )
+def _substitutions(placed: Placement, joined: Joined, reference: Reference) -> tuple[Array, Array]:
+    """Pairs of an SNV's variant and its substitution in a gene."""
+    is_alone = ((joined.base < N) & ~joined.is_joined)[placed.variant]
+    # A deletion and an insertion may come to an SNV, elsewhere than either was placed.
+    at, site = reference.intervals.locate(joined.snv_loci)
+    is_reversed = reference.genes["strand"].to_numpy()[reference.gene_of(site)] < 0
+    variant = np.append(placed.variant[is_alone], joined.snv_variant[at])
+    flip = np.append(placed.is_reversed[is_alone], is_reversed) * np.uint8(3)
+    return variant, np.append(placed.site[is_alone], site) * 4 + (joined.base[variant] ^ flip)
 
 
-def with_neighbour(loci: Array, sample: Array, is_snv: Array) -> Array:
-    """The SNVs that lie beside another of their sample: together they are one change."""
-    rows = np.flatnonzero(is_snv)
-    # Calls are sorted by locus, so most can be ruled out before they are sorted by sample.
-    is_close = np.abs(np.diff(loci[rows])) <= 1
-    rows = rows[(np.append(is_close, False) | np.append(False, is_close))[: len(rows)]]
-    rows = rows[stable_order(sample[rows])]
-    is_first = run_starts(sample[rows], loci[rows])
-    sites = rows[is_first]
-    touches_next = (np.diff(loci[sites]) == 1) & (np.diff(sample[sites]) == 0)
-    has_neighbour = np.zeros(len(sites), dtype=bool)
-    has_neighbour[1:] = touches_next
-    has_neighbour[:-1] |= touches_next
-    return rows[has_neighbour[np.cumsum(is_first) - 1]]
+def _skip_unless_among(variants: Array, joined: Joined, ledger: Ledger, reason: Reason) -> None:
+    is_among = np.zeros(len(ledger.reasons), dtype=bool)
+    is_among[variants] = True
+    ledger.skip(~is_among[joined.leader], reason)
 
 
-def _skip_unless_among(variants: Array, ledger: Ledger, reason: Reason) -> None:
-    is_absent = np.ones(len(ledger.reasons), dtype=bool)
-    is_absent[variants] = False
-    ledger.skip(is_absent, reason)
-
-
-def _within_territory(
-    placed: Placement, ledger: Ledger, roster: Roster, panels: Panels
-) -> Placement:
-    _skip_unless_among(placed.variant, ledger, Reason.outside_genes)
+def _is_sequenced(variant: Array, site: Array, roster: Roster, panels: Panels) -> Array:
+    inside = np.ones(len(site), dtype=bool)
     if not panels.named:
-        return placed
+        return inside
     panel, names = pd.factorize(roster.table["panel"])
-    panel = panel[roster.of_variant[placed.variant]]
-    inside = np.zeros(len(panel), dtype=bool)
+    panel = panel[roster.of_variant[variant]]
     for index, name in enumerate(names):
-        holds = inside[panel == index] = panels.covering([name]).holds(placed.site[panel == index])
+        holds = inside[panel == index] = panels.covering([name]).holds(site[panel == index])
         # Neither sign will do alone: a panel may tile introns, or be cut from an exome.
         if name and panels.named[name].misses_exons and 2 * holds.sum() < len(holds):
             cause = (
@@ -136,29 +171,4 @@ def _within_territory(
                 "genes miss the exons, so it is probably on another genome build"
             )
             raise InputError(cause, "Use the file for the reference's build, or a list of genes")
-    _skip_unless_among(placed.variant[inside], ledger, Reason.outside_panel)
-    return replace(
-        placed,
-        variant=placed.variant[inside],
-        site=placed.site[inside],
-        is_reversed=placed.is_reversed[inside],
-    )
-
-
-def _hits(
-    variants: pd.DataFrame, placed: Placement, ledger: Ledger, reference: Reference, roster: Roster
-) -> pd.DataFrame:
-    alt = per_value(variants["alt"], lambda allele: BASES.find(allele) & 3, np.uint8)
-    substitution = placed.site * 4 + (alt[placed.variant] ^ placed.is_reversed * np.uint8(3))
-    is_scorable = ledger.is_open[placed.variant] & (
-        reference.wide_channel(substitution) != NO_CHANNEL
-    )
-    variant = placed.variant[is_scorable]
-    _skip_unless_among(variant, ledger, Reason.unknown_context)
-    columns = {
-        "substitution": substitution[is_scorable],
-        "sample": roster.of_variant[variant],
-        "variant": variant,
-        "is_repeat": ~run_starts(variant),
-    }
-    return sorted_hits(columns, len(roster.table))
+    return inside

@@ -38,8 +38,6 @@ class Reason(IntEnum):
     hypermutated_sample = auto()
     outside_genes = auto()
     outside_panel = auto()
-    indel = auto()
-    multi_base_change = auto()
     unknown_context = auto()
     repeated_in_patient = auto()
 

@@ -4,35 +4,42 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from mutsift.arrays import Array, expand_ranges, run_starts
+from mutsift.arrays import Array, run_starts
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.ledger import REASON_NAMES, Reason
 from mutsift.cohort.variants import NO_BASES, contig_rows
 from mutsift.io.cells import categorical, codes_of
-from mutsift.reference import codons
 from mutsift.reference.changes import Changes, labelled
-from mutsift.reference.contexts import BASES, CHANNELS, COMPLEMENT, N
-from mutsift.reference.contigs import locus
+from mutsift.reference.contexts import CHANNELS
+from mutsift.reference.contigs import locus, split_locus
+from mutsift.reference.event_classes import DBS78, ID83, doublet_classes, indel_classes
 from mutsift.reference.index import Reference
 
 LEAST_PATIENTS = 2
+NEAR_A_GENE = 5_000
 CHANGE = ["chrom", "pos", "ref", "alt"]
-COLUMNS = ["gene", "transcript", "mutation", "class", "codon", *CHANGE, "observed", "patients"]
+# A call with one of these fates is sound, but lies where nothing can be scored.
+UNSCORED = [Reason.outside_genes, Reason.outside_panel, Reason.unknown_context]
 
 
 def annotated_mutations(cohort: Cohort) -> pd.DataFrame:
-    """A row for each scored SNV of each sample, and each gene that it lies in."""
-    sample = cohort.hits["sample"].to_numpy()
+    """A row for each scored change of each sample, and each gene that it lies in."""
+
+    def rows(hits: pd.DataFrame, names: dict[str, pa.Array], channel: pa.Array) -> pa.Table:
+        sample, owners = hits["sample"].to_numpy(), ("sample", "patient", "cancer_type")
+        columns = {name: labelled(sample, cohort.samples[name]) for name in owners}
+        vaf = pa.array(hits["vaf"], from_pandas=True)
+        return pa.table({**columns, **names, "channel": channel, "vaf": vaf})
+
     snvs = Changes(cohort.reference, cohort.hits["substitution"].to_numpy())
-    owners = ("sample", "patient", "cancer_type")
-    return pa.table(
-        {
-            **{name: labelled(sample, cohort.samples[name]) for name in owners},
-            **snvs.columns(),
-            "channel": labelled(snvs.channel, CHANNELS),
-            "vaf": pa.array(cohort.hits["vaf"], from_pandas=True),
-        }
-    ).to_pandas()
+    events = cohort.events.take(cohort.event_hits["event"].to_numpy())
+    indel, doublet = indel_classes(events.alleles), doublet_classes(events.alleles)
+    channel = np.where(doublet < 0, indel, len(ID83) + doublet.astype(int)) + 1
+    tables = [
+        rows(cohort.hits, snvs.columns(), labelled(snvs.channel, CHANNELS)),
+        rows(cohort.event_hits, events.columns(), labelled(channel, ["", *ID83, *DBS78])),
+    ]
+    return pa.concat_tables(tables).to_pandas()
 
 
 def skipped_rows(cohort: Cohort) -> pd.DataFrame:
@@ -46,96 +53,91 @@ def skipped_rows(cohort: Cohort) -> pd.DataFrame:
 
 
 def sample_counts(cohort: Cohort) -> pd.DataFrame:
-    """Every sample, also those that were left out."""
+    """Every sample, also those of the cohort's cancer types that were left out."""
+    samples = cohort.account.samples
+    is_ours = samples["sample"].isin(cohort.samples["sample"])
+    if (is_ours != (samples["left_out"] == "")).any():
+        is_of_type = samples["cancer_type"].isin(cohort.samples["cancer_type"])
+        samples = samples[is_ours | (is_of_type & (samples["left_out"] != ""))]
     columns = ["sample", "patient", "cancer_type", "panel", "rows", "snvs", "hypermutated"]
-    return cohort.account.samples[[*columns, "left_out"]]
+    return samples[[*columns, "left_out"]].reset_index(drop=True)
 
 
-def unscored_changes(cohort: Cohort) -> pd.DataFrame:
-    """A row for each such change and gene, the most frequent first."""
-    counts = _events(cohort).groupby(CHANGE)["patient"].nunique().rename("observed").reset_index()
-    changes = counts[counts["observed"] >= LEAST_PATIENTS].reset_index(drop=True)
-    reference = cohort.reference
-    ref_length, alt_length = (
-        changes[name].str.strip(NO_BASES).str.len().to_numpy(np.int64) for name in ("ref", "alt")
-    )
-    start = locus(reference.contigs.find(changes["chrom"]), changes["pos"].to_numpy(np.int64))
-    loci, owner = expand_ranges(start, np.where(ref_length, ref_length, 2))
-    at, site = reference.intervals.locate(loci)
-    covered = cohort.territory.holds(site)
-    touched = pd.DataFrame({"change": owner[at], "gene": reference.gene_of(site), "site": site})
-    spans = touched[covered].groupby(["change", "gene"])["site"].agg(["min", "max", "size"])
-    change, gene = (spans.index.get_level_values(name).to_numpy() for name in ("change", "gene"))
-    first, last = spans["min"].to_numpy(), spans["max"].to_numpy()
-
-    table = changes.take(change).reset_index(drop=True)
-    ref_length, alt_length = ref_length[change], alt_length[change]
-    is_coding = first < reference.coding_bounds[-1]
-    is_multi_base, growth = ref_length == alt_length, alt_length - ref_length
-    hits_splice_site = (last >= reference.coding_bounds[-1]) & ~(is_coding & (ref_length == 0))
-    table["class"] = np.select(
-        [is_multi_base, hits_splice_site, growth % 3 != 0, growth < 0],
-        ["multi_base", "splice_indel", "frameshift", "inframe_deletion"],
-        "inframe_insertion",
-    )
-    table["codon"] = pd.Series(Changes(reference, first * 4).codon_number, dtype="Int64")
-    table["codon"] = table["codon"].where(is_coding)
-    in_one_codon = is_multi_base & is_coding & (first // 3 == last // 3)
-    in_one_codon &= spans["size"].to_numpy() == ref_length
-    table["mutation"] = [
-        _protein_change(reference, first[row], gene[row], alt) or _genomic_change(pos, ref, alt)
-        if in_one_codon[row]
-        else _genomic_change(pos, ref, alt)
-        for row, (pos, ref, alt) in enumerate(table[CHANGE[1:]].itertuples(index=False))
-    ]
-    for name in ("gene", "transcript"):
-        table[name] = reference.genes[name].array.take(gene)
-    table["patients"] = cohort.patients_at(first)
-    order = ["observed", "gene", *CHANGE]
-    return table.sort_values(order, ascending=[name != "observed" for name in order])[COLUMNS]
-
-
-def _events(cohort: Cohort) -> pd.DataFrame:
-    """Each sample's indels and multi-base changes, adjacent SNVs joined."""
+def unscored_changes(cohort: Cohort, per_type: bool = False) -> pd.DataFrame:
+    """What recurs but is not scored, and why: the most frequent first, group after group."""
     account = cohort.account
-    variants, sample = account.raw.variants, account.sample_of_variant
-    is_kept = (account.samples["left_out"] == "").to_numpy()[sample]
-    is_whole = np.isin(account.ledger.reasons, [Reason.indel, Reason.multi_base_change]) & is_kept
-    is_whole[account.joined] = False
+    variants, sample = account.raw.variants, cohort.sample_of_variant
+    rows = np.flatnonzero(np.isin(account.ledger.reasons, UNSCORED) & (sample >= 0))
+    is_new = run_starts(
+        variants["pos"].to_numpy()[rows],
+        *(codes_of(variants[name])[rows] for name in ("chrom", "ref", "alt")),
+    )
+    recurs = ~(is_new & np.roll(is_new, -1))
+    rows, is_new = rows[recurs], is_new[recurs]
+    types = cohort.fitted_types if per_type else []
+    group = pd.Index(types).get_indexer(cohort.samples["cancer_type"]) + 1
+    members = pd.DataFrame({"group": group, "patient": cohort.patient_of_sample})
+    calls = members.take(sample[rows]).assign(change=np.cumsum(is_new) - 1)
 
-    def events(rows: Array) -> pd.DataFrame:
-        chosen = variants[CHANGE].take(rows).astype(dict.fromkeys(["chrom", "ref", "alt"], "str"))
-        return chosen.assign(patient=account.samples["patient"].array.take(sample[rows]))
+    def with_pool(table: pd.DataFrame) -> pd.DataFrame:
+        return pd.concat([table.assign(group=0), table[table["group"] > 0]]).drop_duplicates()
 
-    rows = account.joined[is_kept[account.joined]]
-    parts = variants[["chrom", "pos"]].take(rows)
-    loci = locus(contig_rows(parts["chrom"], cohort.reference.contigs), parts["pos"].to_numpy())
-    is_first_allele = run_starts(sample[rows], loci)
-    rows, loci = rows[is_first_allele], loci[is_first_allele]
-    starts = np.flatnonzero(run_starts(sample[rows], loci - np.arange(len(loci))))
-    bases, joined = events(rows), events(rows[starts])
-    for name in ("ref", "alt"):
-        joined[name] = pd.array(np.add.reduceat(bases[name].to_numpy(object), starts), "str")
-    return pd.concat([events(np.flatnonzero(is_whole)), joined])
-
-
-def _protein_change(reference: Reference, first_site: int, gene: int, alt: str) -> str:
-    """The name of a change within one codon, or "" if the codon holds an N."""
-    new_bases = np.array([BASES.index(base) for base in alt])
-    if reference.genes["strand"].iat[gene] < 0:
-        new_bases = COMPLEMENT[new_bases[::-1]]
-    codon = reference.base_at(first_site // 3 * 3 + np.arange(3))
-    if (codon == N).any():
-        return ""
-    codon[first_site % 3 : first_site % 3 + len(alt)] = new_bases
-    site = Changes(reference, np.array([first_site * 4]))
-    old, new = site.old_amino_acid[0], codons.TRANSLATION[codon @ [16, 4, 1]]
-    outcome = "=" if old == new else codons.AMINO_ACIDS[new]
-    return f"p.{codons.AMINO_ACIDS[old]}{site.codon_number[0]}{outcome}"
+    counts = with_pool(calls).groupby(["group", "change"]).size().reset_index(name="observed")
+    counts = counts[counts["observed"] >= LEAST_PATIENTS]
+    counts = counts.sort_values(["group", "observed"], ascending=[True, False], kind="stable")
+    first, group = rows[is_new][counts["change"]], counts["group"].to_numpy()
+    changes = variants[CHANGE].take(first).reset_index(drop=True)
+    loci = locus(contig_rows(changes["chrom"], cohort.reference.contigs), changes["pos"].to_numpy())
+    gene, location, distance = _surroundings(cohort.reference, loci)
+    return pd.DataFrame(
+        {
+            "group": np.array([cohort.name, *types])[group],
+            "gene": gene,
+            "mutation": _genomic_names(changes),
+            "reason": np.array(REASON_NAMES)[account.ledger.reasons[first]],
+            "location": location,
+            "distance": distance,
+            "class": location,
+            "codon": np.nan,
+            **changes.astype(dict.fromkeys(["chrom", "ref", "alt"], "str")),
+            "observed": counts["observed"].to_numpy(),
+            "patients": np.bincount(with_pool(members)["group"])[group],
+        }
+    )
 
 
-def _genomic_change(pos: int, ref: str, alt: str) -> str:
-    if ref == NO_BASES:
-        return f"g.{pos}_{pos + 1}ins{alt}"
-    span = f"{pos}_{pos + len(ref) - 1}" if len(ref) > 1 else pos
-    return f"g.{span}del" if alt == NO_BASES else f"g.{span}delins{alt}"
+def _surroundings(reference: Reference, loci: Array) -> tuple[Array, Array, pd.Series]:
+    """The gene with the nearest site, where the locus lies to it, and how far from that site."""
+    runs, genes = reference.intervals, reference.genes
+    after = np.searchsorted(runs.start, loci, side="right")
+    before = np.searchsorted(runs.reach, runs.reach[np.maximum(after - 1, 0)])
+    both = np.stack([before, np.minimum(after, len(runs.start) - 1)])
+    gaps = np.abs(loci - np.clip(loci, runs.start[both], runs.start[both] + runs.length[both] - 1))
+    gene = reference.gene_of(runs.site[np.choose(gaps.argmin(axis=0), both)])
+    distance, position = gaps.min(axis=0), split_locus(loci)[1]
+    start, end, strand = (genes[name].to_numpy()[gene] for name in ("start", "end", "strand"))
+    side = ((position > end).astype(int) - (position < start)) * strand
+    # However long an intron is, it belongs to its gene.
+    is_far = (distance > NEAR_A_GENE) & ((side != 0) | (distance > end - start))
+    location = np.select(
+        [is_far, side < 0, side > 0, distance > 0],
+        ["", "upstream", "downstream", "intron"],
+        "coding",
+    )
+    names = np.where(is_far, "", genes["gene"].to_numpy()[gene])
+    return names, location, pd.Series(distance, dtype="Int64").mask(is_far)
+
+
+def _genomic_names(changes: pd.DataFrame) -> pd.Series:
+    ref, alt = (changes[name].astype("str") for name in ("ref", "alt"))
+    is_insertion, size = ref == NO_BASES, ref.str.len().astype(int)
+    first, last = changes["pos"].astype("str"), changes["pos"] + size - 1 + is_insertion
+    place = first.where(last == changes["pos"], first + "_" + last.astype("str"))
+    outcome = ("delins" + alt).case_when(
+        [
+            (is_insertion, "ins" + alt),
+            (alt == NO_BASES, "del"),
+            ((size == 1) & (alt.str.len() == 1), ref + ">" + alt),
+        ]
+    )
+    return "g." + place + outcome

@@ -44,7 +44,8 @@ class Intervals:
     def take(self, chosen: Array) -> Self:
         return type(self)(*(a[chosen] for a in (self.start, self.length, self.site, self.step)))
 
-    def _overlaps(self, starts: Array, ends: Array) -> tuple[Array, Array]:
+    def overlaps(self, starts: Array, ends: Array) -> tuple[Array, Array]:
+        """Pairs of a half-open range of loci and an interval that it meets."""
         first = np.searchsorted(self.reach, starts, side="right")
         stop = np.searchsorted(self.start, ends)
         interval, query = expand_ranges(first, np.maximum(stop - first, 0))
@@ -53,12 +54,12 @@ class Intervals:
 
     def locate(self, loci: Array) -> tuple[Array, Array]:
         """Pairs of an index into `loci` and a site there. Sorted loci are found much faster."""
-        query, at = self._overlaps(loci, loci + 1)
+        query, at = self.overlaps(loci, loci + 1)
         return query, self.site[at] + self.step[at] * (loci[query] - self.start[at])
 
     def clip(self, starts: Array, ends: Array) -> Self:
         """The parts that lie within disjoint, half-open ranges of loci."""
-        query, at = self._overlaps(starts, ends)
+        query, at = self.overlaps(starts, ends)
         start = np.maximum(self.start[at], starts[query])
         length = np.minimum(self.start[at] + self.length[at], ends[query]) - start
         site = self.site[at] + self.step[at] * (start - self.start[at])
