@@ -22,8 +22,7 @@ from measure import BIN, markdown_table, measure
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.known_drivers import read_drivers
 from mutsift.entropy.backgrounds import fit_models
-from mutsift.entropy.draws import OUTCOMES, Draws
-from mutsift.entropy.groups import find_groups
+from mutsift.entropy.groups import OUTCOMES, Draws, find_groups
 from mutsift.entropy.null import SCORES, standings
 from mutsift.entropy.scores import score_entropy
 from mutsift.io.outputs import Outputs

@@ -10,9 +10,8 @@ import numpy as np
 from scipy import stats
 
 from mutsift.extremes.bootstrap import INTERVALS, bootstrap
-from mutsift.extremes.fitting import fit
+from mutsift.extremes.fitting import check_fit, fit, tail_pvalue
 from mutsift.extremes.frequencies import Sample, larger_ranks
-from mutsift.extremes.goodness import check_fit, tail_pvalue
 from mutsift.extremes.group import tail_type
 from mutsift.runtime import settings
 

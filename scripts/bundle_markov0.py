@@ -11,15 +11,15 @@ import sys
 import numpy as np
 
 import mutsift
-from mutsift.entropy import markov0
+from mutsift.entropy import backgrounds
 
 
 def main(reference: str, *files: str) -> None:
     cohort = mutsift.read_cohort(files, mutsift.open_reference(reference), by_file=True)
-    by_type = markov0.relative_rates(*markov0.silent_counts(cohort))[1:]
+    by_type = backgrounds.markov0_rates(*backgrounds.silent_counts(cohort))[1:]
     print(f"Averaged {np.isfinite(by_type[:, 0]).sum()} of {len(by_type)} types.", file=sys.stderr)
     print("channel\trate")
-    for change, rate in zip(markov0.BASE_CHANGES, np.nanmean(by_type, axis=0), strict=True):
+    for change, rate in zip(backgrounds.BASE_CHANGES, np.nanmean(by_type, axis=0), strict=True):
         print(f"{change}\t{rate:.6g}")
 
 

@@ -2,13 +2,27 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mutsift.arrays import expand_ranges, look_up, merge_intervals, stable_order, within_ranges
+from mutsift.arrays import (
+    expand_ranges,
+    in_steps,
+    look_up,
+    merge_intervals,
+    stable_order,
+    within_ranges,
+)
 
 RANGES = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 6)))
 
 
 def columns(ranges):
     return np.array(ranges, dtype=np.int64).reshape(-1, 2).T
+
+
+@given(st.integers(0, 30), st.integers(0, 9), st.integers(0, 5))
+def test_in_steps(stop, step, start):
+    parts = [range(40)[part] for part in in_steps(stop, step, start)]
+    assert [at for part in parts for at in part] == list(range(start, stop))
+    assert all(len(part) == max(step, 1) for part in parts[:-1])
 
 
 @given(st.lists(st.integers(0, 3) | st.integers(0, 2**63 - 1)))

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from Bio.Seq import reverse_complement, translate
 
-from mutsift.entropy import markov0
+from mutsift.entropy import backgrounds
 from mutsift.entropy.backgrounds import fit_models, read_models
 from mutsift.entropy.scores import score_entropy
 from mutsift.errors import InputError
@@ -159,8 +159,8 @@ def test_possible_silent_changes_equal_a_count_by_hand(genome, read_calls, tmp_p
     bed.write_text("".join(f"{gene.chrom}\t{pos - 1}\t{pos}\n" for pos in set(every["pos"])))
     cohort = read_calls(every.iloc[[0]].assign(sample="S0"), sheet_of(["a"]), panel=bed)
     expected = Counter(every.query("is_silent")["markov0"])
-    counted = markov0.possible_silent(cohort.territory)
-    assert counted.tolist() == [expected[change] for change in markov0.BASE_CHANGES]
+    counted = backgrounds.possible_silent(cohort.territory)
+    assert counted.tolist() == [expected[change] for change in backgrounds.BASE_CHANGES]
 
 
 def test_markov0_counts_silent_changes_of_patients_with_over_100_mutations(cohort):
@@ -188,7 +188,7 @@ def test_a_cohort_stripped_of_silent_changes_takes_the_bundled_model(simulated, 
     stripped = read_calls(calls, simulated.patients[["sample", "cancer_type"]])
     models = fit_models(stripped, "markov0")
     assert set(models.sources) == {"bundled"}
-    rates = dict(zip(markov0.BASE_CHANGES, models.rate[1], strict=True))
+    rates = dict(zip(backgrounds.BASE_CHANGES, models.rate[1], strict=True))
     assert sum(rates.values()) == pytest.approx(1, abs=1e-5)
     assert set(sorted(rates, key=rates.get)[-2:]) == {"C>T", "G>A"}
 

@@ -10,7 +10,7 @@ from scipy import stats
 
 import mutsift
 from mutsift.cohort.known_drivers import Drivers, read_drivers
-from mutsift.entropy import markov0
+from mutsift.entropy import backgrounds
 from mutsift.entropy.labels import read_labels
 from mutsift.entropy.scores import score_entropy
 from mutsift.errors import InputError
@@ -206,4 +206,4 @@ def test_the_papers_findings_hold_in_tcga(grch37_reference):
             assert tests.loc[finding, "pvalue"] < 0.01
     # One type of 25 is missing here, which moves an average only a little.
     average = scores.models.rate[scores.models.sources.index("average")]
-    assert average == pytest.approx(markov0.bundled_average(), rel=0.1)
+    assert average == pytest.approx(backgrounds.bundled_markov0(), rel=0.1)

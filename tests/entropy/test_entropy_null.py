@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from mutsift.entropy.draws import OUTCOMES, Draws
+from mutsift.entropy.groups import OUTCOMES, Draws
 from mutsift.entropy.null import standings
 
 

@@ -8,11 +8,10 @@ import pytest
 from scipy import stats
 
 from mutsift.errors import InputError
-from mutsift.extremes.curves import frechet_line
 from mutsift.extremes.frequencies import read_values, sample_of
 from mutsift.extremes.group import FitSettings
 from mutsift.extremes.results import fit_values
-from mutsift.extremes.tables import COLUMNS
+from mutsift.extremes.tables import COLUMNS, frechet_line
 from mutsift.figures.canvas import render
 from mutsift.figures.extremes import RECIPES, draw_figure
 from support import REAL_DATA, TEST_DATA, needs_real_data, read_tsv, refusal, run

@@ -6,15 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, signal, stats
 
-from mutsift.extremes.bayes import PUBLISHED_PRIORS, Priors, sample_posterior
+from mutsift.extremes.bayes import PUBLISHED_PRIORS, Priors, rhat_and_ess, sample_posterior
 from mutsift.extremes.bootstrap import bootstrap, five_intervals
 from mutsift.extremes.distribution import Distribution
-from mutsift.extremes.fitting import fit
+from mutsift.extremes.fitting import check_fit, fit, tail_pvalue
 from mutsift.extremes.frequencies import Sample, larger_ranks
-from mutsift.extremes.goodness import check_fit, tail_pvalue
 from mutsift.extremes.group import tail_type
 from mutsift.extremes.selection import posterior_coefficients
-from mutsift.stats.convergence import rhat_and_ess
 
 N = 1_000
 

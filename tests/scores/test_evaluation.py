@@ -271,7 +271,7 @@ def test_bad_input_is_named(evaluate, scores, truth, options, message):
 
 
 def test_a_data_frame_without_labels_is_refused(scores):
-    with pytest.raises(InputError, match="or gene, mutation, label"):
+    with pytest.raises(InputError, match=r"data frame.* no column label"):
         mutsift.evaluate_scores(scores, scores)
 
 

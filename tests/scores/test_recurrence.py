@@ -3,7 +3,6 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from mutsift.scores import tally
 from scipy import stats
 
 import mutsift
@@ -11,6 +10,7 @@ from mutsift.analysis.recurrence import recurrence_boxes
 from mutsift.background.mutability import mutability
 from mutsift.background.profile import build_profile
 from mutsift.figures.recurrence import draw_figure
+from mutsift.recurrence import tally
 from mutsift.recurrence.tables import read_roles
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import CONSEQUENCES

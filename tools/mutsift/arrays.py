@@ -15,6 +15,12 @@ def expand_ranges(starts: Array, lengths: Array) -> tuple[Array, Array]:
     return np.arange(len(owner)) + offsets[owner], owner
 
 
+def in_steps(stop: int, step: int, start: int = 0) -> list[slice]:
+    """A range, cut into slices of `step`, or of 1 if that is less."""
+    step = max(step, 1)
+    return [slice(at, min(at + step, stop)) for at in range(start, stop, step)]
+
+
 def run_starts(*sorted_keys: Array) -> Array:
     """True at the first row of each run of equal keys."""
     first = np.zeros(len(sorted_keys[0]), dtype=bool)

@@ -14,7 +14,7 @@ from mutsift.background.mutability import Mutabilities
 from mutsift.background.profile import build_profile
 from mutsift.cohort.cohort import Cohort
 from mutsift.io.lists import gene_names
-from mutsift.io.sources import PathLike
+from mutsift.io.sources import TableLike
 from mutsift.recurrence.tables import (
     ALL,
     NO_ROLE,
@@ -27,25 +27,28 @@ from mutsift.recurrence.tables import (
 from mutsift.recurrence.tally import Tally
 from mutsift.reference.changes import Level
 from mutsift.reference.index import Reference
-from mutsift.stats.boxes import box_statistics
+from mutsift.stats.ranks import box_statistics
 
 _POOLS = ["role", "consequence"]
 _HEADLINE = ["changes", "observed_changes", "spearman", "pearson", "auroc"]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Recurrence:
     """`tables` go by the names of their files, without `.tsv`."""
 
     tables: dict[str, pd.DataFrame]
     summary: dict[str, Any]
 
+    def __repr__(self) -> str:
+        return f"<Recurrence with the tables {', '.join(self.tables)}>"
+
 
 def recurrence_boxes(
     cohort: Cohort, *, level: Level = "codon", rates: Array | None = None
 ) -> pd.DataFrame:
     """Only the `recurrence` table: mutability by consequence and bin, over the whole territory."""
-    tally = _census(cohort, level, rates)
+    tally = _tally_of(cohort, level, rates)
     rows = pooled_rows(tally, _sequenced_genes(cohort), None)
     return _headed(box_statistics(rows, [*_POOLS, "bin"]), tally)
 
@@ -55,23 +58,23 @@ def analyse_recurrence(
     *,
     level: Level = "codon",
     mutabilities: Mapping[str, Mutabilities] | None = None,
-    genes: PathLike | Iterable[str] | None = None,
-    gene_roles: PathLike | None = None,
+    genes: TableLike | Iterable[str] | None = None,
+    gene_roles: TableLike | None = None,
     per_type: bool = False,
 ) -> Recurrence:
     """Boxes and tests over every possible change of the territory, or of its part in `genes`.
 
-    `mutabilities` are those of `Scores`, used without gene weights; else each group's own profile.
+    `mutabilities` are a fitted model's, used without gene weights; else each group's own profile.
     """
     reference = cohort.reference
     roles = None if gene_roles is None else read_roles(gene_roles, reference)
     chosen = _sequenced_genes(cohort)
     if genes is not None:
-        names = gene_names(genes) if isinstance(genes, str | os.PathLike) else genes
+        names = gene_names(genes) if isinstance(genes, str | os.PathLike | pd.DataFrame) else genes
         chosen = np.intersect1d(chosen, reference.find_genes(names))
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     for group in cohort.groups(per_type):
-        tally = _census(group, level, mutabilities[group.name].rates if mutabilities else None)
+        tally = _tally_of(group, level, mutabilities[group.name].rates if mutabilities else None)
         rows = pooled_rows(tally, chosen, roles)
         tables = {
             "recurrence": box_statistics(rows, [*_POOLS, "bin"]),
@@ -101,7 +104,7 @@ def _by_gene(
     return table.sort_values("gene", kind="stable", ignore_index=True)
 
 
-def _census(cohort: Cohort, level: Level, rates: Array | None) -> Tally:
+def _tally_of(cohort: Cohort, level: Level, rates: Array | None) -> Tally:
     return Tally(cohort, build_profile(cohort).rate if rates is None else rates, level)
 
 

@@ -1,8 +1,9 @@
 """The four gene weights of Brown et al. 2019: how much more than others a gene mutates."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from mutsift.arrays import Array, count_runs, run_starts
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.panels import Territory
 from mutsift.cohort.regions import BED
+from mutsift.cohort.samples import POOLED
 from mutsift.errors import InputError, some_of
 from mutsift.io.cells import (
     MISSING,
@@ -22,12 +24,14 @@ from mutsift.io.cells import (
 )
 from mutsift.io.layouts import Layout
 from mutsift.io.lists import GENE_HEADERS
-from mutsift.io.sources import PathLike
+from mutsift.io.sources import TableLike
 from mutsift.io.tables import Table, read_table
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import SILENT, SLOTS, SPLICE
 from mutsift.reference.contigs import locus, split_locus
 from mutsift.reference.index import Reference
+
+log = logging.getLogger(__name__)
 
 WeightKind = Literal["snp", "sites", "silent", "no-outlier"]
 
@@ -35,8 +39,6 @@ WeightKind = Literal["snp", "sites", "silent", "no-outlier"]
 CODONS_PER_OUTLIER = 100
 # How many events the prior mean of 1 may be worth. Even the least keeps every weight above 0.
 PRIOR_STRENGTHS = np.geomspace(1, 10_000, 81)
-
-log = logging.getLogger(__name__)
 
 # Positions past a contig's end are few in any file of the right build.
 MAX_SHARE_PAST_END = 0.001
@@ -49,6 +51,11 @@ _VCF = Layout(
     {"pos": "integer"},
 )
 _COVARIATES = Layout("a table of covariates", {"gene": GENE_HEADERS}, ("gene",), others="text")
+
+CORRELATION_COLUMNS = [
+    *("group", "covariate", "genes"),
+    *("pearson", "pearson_pvalue", "spearman", "spearman_pvalue"),
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,9 +143,9 @@ def _shrunken(count: Array, exposure: Array, length: Array) -> GeneWeights:
     return GeneWeights(length, count, expected, weight, strength)
 
 
-def read_snps(path: PathLike, reference: Reference) -> Array:
+def read_snps(source: TableLike, reference: Reference) -> Array:
     """The sorted, distinct loci of the single-base variants in a VCF or a BED file."""
-    table = read_table(path, _VCF, BED)
+    table = read_table(source, _VCF, BED)
     rows, contigs = table.arrow, reference.contigs
     position = rows["end" if table.header.layout is BED else "pos"].fill_null(0).to_numpy()
     table.refuse(position < 1, "the position is missing or below 1", "Mend or remove the row")
@@ -173,9 +180,9 @@ def _has_single_base(alleles: str) -> bool:
     return any(len(allele) == 1 and allele.isalpha() for allele in alleles.split(","))
 
 
-def read_covariates(path: PathLike, reference: Reference) -> pd.DataFrame:
+def read_covariates(source: TableLike, reference: Reference) -> pd.DataFrame:
     """The numeric columns of a table of genes, with a row for each gene of the reference."""
-    table = read_table(path, _COVARIATES)
+    table = read_table(source, _COVARIATES)
     names = table.frame["gene"]
     reference.find_genes(names, table.name)
     gene = reference.gene_rows(names)
@@ -209,3 +216,59 @@ def _numbers(table: Table, column: str) -> Array:
         remedy = "Write the number out in plain digits, or remove the column"
         raise InputError(cause, remedy, path=table.name, line=row["line"])
     return cells.map(values).to_numpy(float)
+
+
+def describe_weights(
+    reference: Reference,
+    by_group: Mapping[str, GeneWeights | None],
+    covariates: TableLike | None = None,
+) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
+    """The tables `weights` and `correlations`, where they apply, and a section of the summary."""
+    if not (weighted := {group: each for group, each in by_group.items() if each}):
+        return {}, {}
+    tables = {"weights": _weight_table(reference, weighted)}
+    strengths = {group: each.prior_strength for group, each in weighted.items()}
+    summary: dict[str, Any] = {"prior_strength": strengths}
+    if covariates is not None:
+        table = _correlations(weighted, read_covariates(covariates, reference))
+        tables["correlations"] = table
+        summary["correlations"] = table.astype(object).where(table.notna(), None).to_dict("records")
+    return tables, {"gene_weights": summary}
+
+
+def _weight_table(reference: Reference, by_group: Mapping[str, GeneWeights]) -> pd.DataFrame:
+    """A row for each group and sequenced gene."""
+    parts = [
+        reference.genes[["gene", "transcript"]].assign(
+            group=group,
+            length=weights.length,
+            count=weights.count,
+            expected=weights.expected,
+            raw_weight=weights.count / np.where(weights.expected > 0, weights.expected, np.nan),
+            weight=weights.weight,
+        )[weights.length > 0]
+        for group, weights in by_group.items()
+    ]
+    table = pd.concat(parts, ignore_index=True)
+    return table[["group", *table.columns.drop("group")]]
+
+
+def _correlations(by_group: Mapping[str, GeneWeights], covariates: pd.DataFrame) -> pd.DataFrame:
+    """Each covariate against the weights of the genes that have both; NaN if either is constant."""
+    # Imported here: `mutability-calc` without weights need not wait for scipy.
+    from mutsift.stats.ranks import centred_ranks, correlation
+
+    rows: list[list[Any]] = []
+    for group, weights in by_group.items():
+        for name, column in covariates.items():
+            has_both = column.notna().to_numpy() & (weights.expected > 0)
+            pair = weights.weight[has_both], column.to_numpy()[has_both]
+            ones, stratum = np.ones(len(pair[0])), np.zeros(len(pair[0]), np.intp)
+            ranks = [centred_ranks(values, ones, stratum) for values in pair]
+            tests = [correlation(x, y, ones, stratum, 1) for x, y in (pair, ranks)]
+            rows.append([group, name, len(ones), *(each[0] for test in tests for each in test)])
+            if group == POOLED:
+                log.info(
+                    f"Gene weight and {name}: Spearman {rows[-1][-2]:.2f}, {len(ones):,} genes."
+                )
+    return pd.DataFrame(rows, columns=CORRELATION_COLUMNS)

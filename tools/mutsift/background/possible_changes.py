@@ -19,8 +19,8 @@ from mutsift.background.mutability import (
 from mutsift.background.profile_files import burden_of
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.panels import WHOLE_REFERENCE, Panels, Territory, read_panel
-from mutsift.errors import InputError
-from mutsift.io.sources import PathLike
+from mutsift.errors import InputError, counted
+from mutsift.io.sources import TableLike
 from mutsift.reference import codons
 from mutsift.reference.changes import Changes, Level, labelled
 from mutsift.reference.counting import batches
@@ -34,7 +34,7 @@ SITES_IN_WORK = 100_000
 _CHANGES_PER_CODON = 9
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class PossibleChanges:
     """Tables over some genes. Each method yields one in parts: an exome has 100 million rows.
 
@@ -45,6 +45,9 @@ class PossibleChanges:
     genes: Array
     mutabilities: Mutabilities
     summary: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<PossibleChanges in {counted(len(self.genes), 'gene')}>"
 
     def table(self, level: Level = "codon") -> pd.DataFrame:
         return pa.concat_tables(self.changes(level)).to_pandas()
@@ -135,7 +138,7 @@ def possible_changes(
     model: MutabilityModel | None = None,
     *,
     genes: Iterable[str] | None = None,
-    panel: Iterable[PathLike] = (),
+    panel: Iterable[TableLike] = (),
 ) -> PossibleChanges:
     """Everything that can happen in a reference, or in what a cohort had sequenced.
 
@@ -144,7 +147,7 @@ def possible_changes(
     if isinstance(source, Cohort):
         cohort, territory = source, source.territory
     else:
-        named = {str(path): read_panel(path, source)[1] for path in panel}
+        named = {f"panel {at}": read_panel(each, source)[1] for at, each in enumerate(panel)}
         cohort, territory = None, Panels(source, named).covering(named or [WHOLE_REFERENCE])
     reference = territory.reference
     is_chosen = np.zeros(len(reference.genes), dtype=bool)

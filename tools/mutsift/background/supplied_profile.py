@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +22,7 @@ from mutsift.cohort.samples import POOLED
 from mutsift.errors import InputError, some_of
 from mutsift.io.layouts import header_key
 from mutsift.io.outputs import STANDARD_STREAM
-from mutsift.io.sources import PathLike
+from mutsift.io.sources import FRAME_NAME, TableLike, name_of
 from mutsift.reference.contexts import SUBSTITUTIONS
 
 log = logging.getLogger(__name__)
@@ -117,7 +116,7 @@ def at_burden(rates: Array, burden: float) -> Array:
 
 
 def read_profile(
-    profile: PathLike,
+    profile: TableLike,
     signature: str | Mapping[str, float] | None = None,
     territory: str | None = None,
 ) -> SuppliedProfile:
@@ -126,9 +125,11 @@ def read_profile(
     `signature` chooses among its columns or groups, or mixes them: `SBS1=0.3,SBS5=0.7`.
     `territory`, `genome` or `exome`, is where its counts or fractions were taken.
     """
-    origin = os.fspath(profile)
-    is_file = origin == STANDARD_STREAM or (Path(origin).exists() and not Path(origin).is_dir())
-    spectra = read_spectra(origin) if is_file else _bundled(origin)
+    origin = name_of(profile)
+    is_file = origin in (STANDARD_STREAM, FRAME_NAME) or (
+        Path(origin).exists() and not Path(origin).is_dir()
+    )
+    spectra = read_spectra(profile) if is_file else _bundled(origin)
     origin = Path(origin).name
     # Fractions say nothing about a burden, whatever cohort they came from.
     has_burden = spectra.patients is not None and not np.isclose(spectra.values.sum(), 1, atol=0.01)

@@ -53,13 +53,16 @@ PROTEIN_CHANGES = Layout(
 _JOINED_POSITION = re.compile(r"(?P<chrom>[^:]+):(?P<pos>\d{1,10})(?:[:_]?(?P<ref>[ACGT])[:>/].*)?")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Drivers:
     """Rows of `reference.genes`, narrowed to some sites or to (gene row, "p.V600E") pairs."""
 
     genes: Array
     sites: Array | None = None
     protein_changes: pd.MultiIndex | None = None
+
+    def __repr__(self) -> str:
+        return f"<Drivers in {counted(len(self.genes), 'gene')}>"
 
     @classmethod
     def of_genes(cls, reference: Reference, names: Iterable[str]) -> Self:

@@ -94,17 +94,16 @@ class GevOptions:
         values: dict[str, Any] = self.chosen | {"priors": replace(base, **own), "seed": seed}
         return FitSettings(**{field.name: values[field.name] for field in fields(FitSettings)})
 
-    def write(self, job: Job, result: "ExtremeValues", folder: Path) -> dict[str, bytes]:
-        """Write the tables and figures under their fixed names, as `write_folder` does."""
-        from mutsift.extremes.tables import COLUMNS, replicates_table
-        from mutsift.figures.extremes import RECIPES, draw_figure
-        from mutsift.figures.folders import write_folder
+    @property
+    def files(self) -> dict[str, bool]:
+        """Keyword arguments for `write_extremes`."""
+        wanted = {name: self.chosen[name] for name in ("replicates", "svg")}
+        return wanted | {"figures": not self.chosen["no_figures"]}
 
-        job.outputs.supersede(folder / f"{name}.tsv" for name in COLUMNS)
-        if self.chosen["replicates"]:
-            job.outputs.write_table(folder / "replicates.tsv", replicates_table(result.groups))
-        draw = None if self.chosen["no_figures"] else draw_figure
-        return write_folder(job.outputs, folder, result.tables, RECIPES, draw, self.chosen["svg"])
+    def write(self, job: Job, result: "ExtremeValues", folder: Path) -> dict[str, bytes]:
+        from mutsift.figures.folders import write_extremes
+
+        return write_extremes(job.outputs, folder, result, **self.files)
 
 
 gev_options = options.bundle("gev", _GEV_OPTIONS, GevOptions)

@@ -85,23 +85,14 @@ class ModelInput:
         correlations_out: Path | None,
     ) -> dict[str, Any]:
         """Write the tables asked for about each group's weights, and return a summary section."""
-        if not self.has_weights:
-            return {}
-        from mutsift.background.gene_weights import read_covariates
-        from mutsift.background.mutability_options import weight_correlations, weight_table
+        from mutsift.background.gene_weights import describe_weights
 
-        by_group = {group: each.weights for group, each in mutabilities.items() if each.weights}
-        strengths = {group: each.prior_strength for group, each in by_group.items()}
-        summary: dict[str, Any] = {"prior_strength": strengths}
-        if weights_out is not None:
-            job.outputs.write_table(weights_out, weight_table(reference, by_group))
-        if self.covariates is not None:
-            table = weight_correlations(by_group, read_covariates(self.covariates, reference))
-            records = table.astype(object).where(table.notna(), None).to_dict("records")
-            summary["correlations"] = records
-            if correlations_out is not None:
-                job.outputs.write_table(correlations_out, table)
-        return {"gene_weights": summary}
+        by_group = {group: each.weights for group, each in mutabilities.items()}
+        tables, summary = describe_weights(reference, by_group, self.covariates)
+        for name, path in (("weights", weights_out), ("correlations", correlations_out)):
+            if path is not None and name in tables:
+                job.outputs.write_table(path, tables[name])
+        return summary
 
 
 def _checked(options: dict[str, Any]) -> ModelInput:

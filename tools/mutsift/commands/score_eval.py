@@ -9,8 +9,6 @@ from mutsift.commands import options
 from mutsift.commands.framework import INPUT_FILE, Job, executable
 from mutsift.commands.options import svg_option
 
-FIGURES = ("roc", "precision_recall", "genes", "mutability")
-
 
 @executable("score-eval")
 @click.argument("scores", type=INPUT_FILE)
@@ -79,18 +77,13 @@ def command(
     the labelled table as --query.
     """
     from mutsift.evaluation.evaluate import evaluate_scores
-    from mutsift.figures.folders import write_folder
+    from mutsift.figures.folders import write_analysis
     from mutsift.reference.storage import open_reference
 
     opened = None if reference is None else open_reference(reference)
     result = evaluate_scores(scores, truth, reference=opened, **choices)
-    write_folder(job.outputs, output, result.tables, FIGURES, None if no_figures else _draw, svg)
+    figures = not no_figures
+    write_analysis(job.outputs, output, "evaluation", result.tables, figures=figures, svg=svg)
     job.write_summary(output / "summary.json", result.summary)
     if summary and summary.resolve() != (output / "summary.json").resolve():
         job.write_summary(summary, result.summary)
-
-
-def _draw(name: str, tables: Any) -> Any:
-    from mutsift.figures.evaluation import draw_figure
-
-    return draw_figure(name, tables)

@@ -1,31 +1,46 @@
 """One background model for each cancer type: fitted to a cohort, written, and read back."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from itertools import permutations
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from mutsift.arrays import Array
-from mutsift.background.profile import build_profile
+from mutsift.arrays import Array, expand_ranges, in_steps
+from mutsift.background.profile import Profile, build_profile
 from mutsift.cohort.cohort import Cohort
+from mutsift.cohort.panels import Territory
 from mutsift.cohort.samples import POOLED
-from mutsift.entropy import markov0
 from mutsift.errors import InputError, some_of
 from mutsift.io.layouts import Layout
-from mutsift.io.sources import PathLike
+from mutsift.io.sources import TableLike
 from mutsift.io.tables import read_table
+from mutsift.reference import codons
 from mutsift.reference.changes import Changes
-from mutsift.reference.contexts import CHANNELS
+from mutsift.reference.contexts import BASES, CHANNELS, NO_CHANNEL, WIDE_CHANNEL, Role
 from mutsift.runtime import in_threads
 
 log = logging.getLogger(__name__)
 
+# markov0, the background of Mattiuz et al. 2018, has 12 rates on the coding strand.
+BASE_CHANGES = tuple(f"{old}>{new}" for old, new in permutations(BASES, 2))
+# Only patients with more coding mutations than this contribute.
+BURDEN_THRESHOLD = 100
+# What a change that was never seen is taken to have, since a rate of 0 has no logarithm.
+LEAST_COUNT = 0.5
+CODONS_AT_ONCE = 100_000
+
+_HAS_CONTEXT = (WIDE_CHANNEL.reshape(-1, 4) != NO_CHANNEL).any(axis=1)
+
 BackgroundKind = Literal["trinucleotide", "markov0"]
 CHANNELS_OF: dict[BackgroundKind, tuple[str, ...]] = {
     "trinucleotide": CHANNELS,
-    "markov0": markov0.BASE_CHANGES,
+    "markov0": BASE_CHANGES,
 }
 # Within a model; the product of ten such ratios is still a double.
 WIDEST_RATIO = 1e12
@@ -41,7 +56,7 @@ MODELS = Layout(
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Models:
     """The arrays are model x channel. Only the ratios of one model's rates matter."""
 
@@ -53,9 +68,12 @@ class Models:
     rate: Array
     origin: object = None  # the file that they were read from
 
+    def __repr__(self) -> str:
+        return f"<Models, {self.background}: {some_of(self.names)}>"
+
     def channel_of(self, substitutions: Changes) -> Array:
         is_markov = self.background == "markov0"
-        return markov0.base_change(substitutions) if is_markov else substitutions.channel
+        return base_change(substitutions) if is_markov else substitutions.channel
 
     def rows_for(self, cancer_types: pd.Series) -> Array:
         """Each patient's model: their type's, or else the pool's."""
@@ -92,35 +110,119 @@ class Models:
         )
 
 
-def fit_models(cohort: Cohort, background: BackgroundKind = "trinucleotide") -> Models:
+def fit_models(
+    cohort: Cohort,
+    background: BackgroundKind = "trinucleotide",
+    profiles: Mapping[str, Profile] | None = None,
+) -> Models:
     """A model for the whole cohort, which patients without a type take, and one for each type."""
     names = [POOLED, *cohort.cancer_types]
     if background not in CHANNELS_OF:
         raise InputError(f"there is no background {background!r}", f"Use {some_of(CHANNELS_OF)}")
     if background == "trinucleotide":
-        profiles = list(in_threads(build_profile, cohort.groups()))
-        count, sites, rate = np.stack([(p.count, p.sites, p.rate) for p in profiles], axis=1)
+        own = _profiles(cohort, profiles or {})
+        count, sites, rate = np.stack([(p.count, p.sites, p.rate) for p in own], axis=1)
         return Models(background, names, ["own"] * len(names), count, sites, rate)
 
-    count, sites = markov0.silent_counts(cohort)
-    rate = markov0.relative_rates(count, sites)
+    count, sites = silent_counts(cohort)
+    rate = markov0_rates(count, sites)
     is_own = ~np.isnan(rate[:, 0])
     can_average = is_own[1:].any()
-    rate[~is_own] = rate[1:][is_own[1:]].mean(axis=0) if can_average else markov0.bundled_average()
+    rate[~is_own] = rate[1:][is_own[1:]].mean(axis=0) if can_average else bundled_markov0()
     sources = np.where(is_own, "own", "average" if can_average else "bundled").tolist()
     models = Models(background, names, sources, count, sites, rate)
     if models.borrowed:
         log.info(
-            f"No silent change in a patient with over {markov0.BURDEN_THRESHOLD} coding mutations, "
+            f"No silent change in a patient with over {BURDEN_THRESHOLD} coding mutations, "
             f"so the {'other' if can_average else 'TCGA'} types' average model stands in for "
             f"{some_of(models.borrowed, 12)}."
         )
     return models
 
 
-def read_models(path: PathLike) -> Models:
+def _profiles(cohort: Cohort, known: Mapping[str, Profile]) -> list[Profile]:
+    def profile_of(group: Cohort) -> Profile:
+        return known.get(group.name) or build_profile(group)
+
+    return list(in_threads(profile_of, cohort.groups()))
+
+
+def _change_index(old: Array, new: Array) -> Array:
+    return old * 3 + new - (new >= old)
+
+
+def base_change(substitutions: Changes) -> Array:
+    """Indices into BASE_CHANGES; meaningless where the base stays the same."""
+    old = substitutions.reference.base_at(substitutions.site).astype(np.intp) & 3
+    return _change_index(old, substitutions.ids & 3)
+
+
+@cache
+def bundled_markov0() -> Array:
+    """The average model of the TCGA cancer types, as scripts/bundle_markov0.py computes it."""
+    lines = (files("mutsift.entropy") / "markov0.tsv").read_text().splitlines()[1:]
+    rates = dict(line.split("\t") for line in lines)
+    return np.array([float(rates[change]) for change in BASE_CHANGES])
+
+
+def silent_counts(cohort: Cohort) -> tuple[Array, Array]:
+    """Silent changes seen and possible, summed over the patients who contribute.
+
+    Each is model x base change: first the whole cohort, then each of its cancer types.
+    """
+    patients, snvs = cohort.patients, cohort.snvs
+    patient = snvs["patient"].to_numpy()
+    seen = Changes(cohort.reference, snvs["substitution"].to_numpy())
+    is_coding = (seen.consequence != codons.SPLICE) & ~snvs["is_repeat"].to_numpy()
+    burden = np.bincount(patient[is_coding], minlength=len(patients))
+    contributes = (burden > BURDEN_THRESHOLD) & ~patients["lacks_silent"].to_numpy()
+    kind = pd.Index(cohort.cancer_types).get_indexer(patients["cancer_type"]) + 1
+
+    count = np.zeros((len(cohort.cancer_types) + 1, len(BASE_CHANGES)), dtype=np.int64)
+    is_used = (seen.consequence == codons.SILENT) & contributes[patient]
+    np.add.at(count, (kind[patient[is_used]], base_change(seen.take(is_used))), 1)
+    possible, territory = np.zeros_like(count), patients["territory"].to_numpy()
+    for index in np.unique(territory[contributes]):
+        members = np.bincount(kind[contributes & (territory == index)], minlength=len(count))
+        possible += np.outer(members, possible_silent(cohort.territories[index]))
+    # So far the first row holds only the patients without a type.
+    count[0], possible[0] = count.sum(axis=0), possible.sum(axis=0)
+    return count, possible
+
+
+def possible_silent(territory: Territory) -> Array:
+    """How many silent substitutions of each kind the territory allows."""
+    reference = territory.reference
+    first = territory.starts // 3
+    last = (np.minimum(territory.ends, reference.coding_bounds[-1]) + 2) // 3
+    first[1:] = np.maximum(first[1:], last[:-1])
+    touched, _ = expand_ranges(first, np.maximum(last - first, 0))
+    # How often each base of each codon state can be seen to mutate.
+    sites = np.zeros((len(Role) * 64, 3), dtype=np.int64)
+    for part in in_steps(len(touched), CODONS_AT_ONCE):
+        codon = touched[part]
+        state = reference.codon_entry(codon * codons.SLOTS) // codons.SLOTS
+        for position in range(3):
+            site = codon * 3 + position
+            is_seen = _HAS_CONTEXT[reference.codes[site]] & territory.holds(site)
+            sites[:, position] += np.bincount(state[is_seen], minlength=len(sites))
+    state, place, new = np.indices((*sites.shape, 4)).reshape(3, -1)
+    old = state >> 2 * (2 - place) & 3
+    is_silent = (codons.CONSEQUENCE == codons.SILENT) & (old != new)
+    totals = np.bincount(_change_index(old, new)[is_silent], sites[state, place][is_silent])
+    return totals.astype(np.int64)
+
+
+def markov0_rates(count: Array, possible: Array) -> Array:
+    """Each model's 12 rates, scaled to sum to 1; NaN where there is nothing to learn from."""
+    has_model = count.any(axis=1, keepdims=True) & possible.all(axis=1, keepdims=True)
+    rate = np.maximum(count, LEAST_COUNT) / np.where(has_model, possible, np.nan)
+    return rate / rate.sum(axis=1, keepdims=True)
+
+
+def read_models(source: TableLike) -> Models:
     """A table like `Models.table`, or a profile. Its channels tell which background it holds."""
-    table = read_table(path, MODELS)
+    table = read_table(source, MODELS)
     rows = table.frame
     if rows.empty:
         raise InputError("the table has no rows", "Write one with --write-models", path=table.name)

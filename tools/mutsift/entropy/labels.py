@@ -196,7 +196,7 @@ def compare(
 
 def _mann_whitney(first: Array, second: Array) -> tuple[float, float, float]:
     # Imported here: a run without labels need not wait for scipy.
-    from mutsift.stats.rank_tests import RankSums
+    from mutsift.stats.ranks import RankSums
 
     ranks = RankSums.of_samples(first, second)
     u, pvalue = ranks.mann_whitney()

@@ -8,7 +8,7 @@ import numpy as np
 
 from mutsift.arrays import Array, run_starts
 from mutsift.entropy import sampling
-from mutsift.entropy.draws import OUTCOMES, TIE, Draws, entropy_of
+from mutsift.entropy.groups import OUTCOMES, TIE, Draws, entropy_of
 from mutsift.reference.counting import batches
 from mutsift.runtime import in_threads, track
 

@@ -9,9 +9,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mutsift.arrays import Array
-from mutsift.entropy.draws import OUTCOMES, TIE, Draws, entropy_of
-from mutsift.matrices import dot
+from mutsift.arrays import Array, in_steps
+from mutsift.entropy.groups import OUTCOMES, TIE, Draws, entropy_of
 
 BLOCKS, DRAWS_PER_BLOCK = 16, 128
 DRAWS = BLOCKS * DRAWS_PER_BLOCK
@@ -47,7 +46,7 @@ def log_likeliness_tail(draws: Draws, randoms: Sequence[np.random.Generator]) ->
     tails = np.empty(len(draws))
     for group, random in enumerate(randoms):
         rows, likeliness = draws.rows(group), np.zeros(DRAWS)
-        for part in _parts(rows):
+        for part in in_steps(rows.stop, MUTATIONS_AT_ONCE, rows.start):
             outcomes = _draw(random, proposal[part], DRAWS).sum(axis=0, dtype=np.uint8)
             cells = outcomes + np.arange(len(outcomes))[:, None] * OUTCOMES
             likeliness += draws.log_probability[part].take(cells).sum(axis=0)
@@ -73,7 +72,7 @@ def log_entropy_tail(draws: Draws, randoms: Sequence[np.random.Generator]) -> Ar
         while rounds < MOST_ROUNDS and _effective_number(log_weights) < ENOUGH_HITS:
             counts = _draw_counts(random, draws.probability[draws.rows(group)], tilt[route])
             hits = counts[:, entropy_of(counts.T) <= draws.entropy[group] + TIE]
-            gain = dot(tilt[used], hits.astype(float)) + offset[:, None]
+            gain = tilt[used] @ hits + offset[:, None]
             highest = gain.max(axis=0)
             log_gain = highest + np.log(np.exp(gain - highest).sum(axis=0))
             log_weights, rounds = np.append(log_weights, -log_gain), rounds + 1
@@ -85,7 +84,7 @@ def _draw_counts(random: np.random.Generator, probability: Array, tilts: Array) 
     """Outcome x draw, with a block of draws under each tilt."""
     at_least = np.zeros((OUTCOMES + 1, DRAWS), dtype=np.int64)
     at_least[0] = len(probability)
-    for part in _parts(slice(0, len(probability))):
+    for part in in_steps(len(probability), MUTATIONS_AT_ONCE):
         passed = _draw(random, probability[part, None, :] * np.exp(tilts), DRAWS_PER_BLOCK)
         at_least[1:-1] += passed.sum(axis=1, dtype=np.uint8).reshape(-1, DRAWS)
     return at_least[:-1] - at_least[1:]
@@ -134,11 +133,6 @@ def _weakest_tilt(is_enough: Callable[[Array], Array], shape: tuple[int, ...], s
         enough = is_enough(middle)
         low, high = np.where(enough, low, middle), np.where(enough, middle, high)
     return high
-
-
-def _parts(rows: slice) -> list[slice]:
-    starts = range(rows.start, rows.stop, MUTATIONS_AT_ONCE)
-    return [slice(start, min(start + MUTATIONS_AT_ONCE, rows.stop)) for start in starts]
 
 
 def _draw(random: np.random.Generator, weights: Array, count: int) -> Array:

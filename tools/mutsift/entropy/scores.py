@@ -1,7 +1,7 @@
 """Likeliness and entropy of a cohort's recurrently mutated codons."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 from mutsift.arrays import Array
+from mutsift.background.profile import Profile
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.known_drivers import Drivers
-from mutsift.entropy.backgrounds import BackgroundKind, Models, fit_models
+from mutsift.entropy.backgrounds import BackgroundKind, Models, fit_models, read_models
 from mutsift.entropy.groups import FEWEST_PATIENTS, CodonGroups, find_groups
 from mutsift.entropy.labels import (
     DRIVER,
@@ -26,7 +27,8 @@ from mutsift.entropy.labels import (
     slices,
 )
 from mutsift.entropy.null import SCORES, Standing, standings
-from mutsift.errors import InputError, some_of
+from mutsift.errors import InputError, counted, some_of
+from mutsift.io.sources import TableLike
 from mutsift.reference.changes import labelled
 from mutsift.runtime import generator_for
 from mutsift.stats.adjustment import benjamini_hochberg
@@ -37,7 +39,7 @@ log = logging.getLogger(__name__)
 Z_DECIMALS = 10
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class EntropyScores:
     """`distributions` and `comparisons` have no rows unless drivers or labels were given."""
 
@@ -46,6 +48,9 @@ class EntropyScores:
     distributions: pd.DataFrame
     comparisons: pd.DataFrame
     summary: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return f"<EntropyScores of {counted(len(self.arrow), 'codon')}, {self.models.background}>"
 
     @property
     def table(self) -> pd.DataFrame:
@@ -60,7 +65,8 @@ def score_entropy(
     cohort: Cohort,
     *,
     background: BackgroundKind | None = None,
-    models: Models | None = None,
+    models: Models | TableLike | None = None,
+    profiles: Mapping[str, Profile] | None = None,
     per_type: bool = False,
     drivers: Drivers | None = None,
     labels: Iterable[Labelled] = (),
@@ -69,11 +75,14 @@ def score_entropy(
     """A row for each codon that three patients have changed, the least expected first.
 
     The background (trinucleotide by default) is fitted to the cohort, unless `models` are given.
+    `profiles`, a fitted model's, spare fitting those groups again.
     `labels` are pairs of a name and its members, as `read_labels` returns them.
     """
     if models is None:
-        models = fit_models(cohort, background or "trinucleotide")
-    elif background not in (None, models.background):
+        models = fit_models(cohort, background or "trinucleotide", profiles)
+    elif not isinstance(models, Models):
+        models = read_models(models)
+    if background not in (None, models.background):
         cause = f"these are {models.background} models, not {background}"
         raise InputError(cause, "Leave out --background", path=models.origin)
     groups = find_groups(cohort, models, per_type)

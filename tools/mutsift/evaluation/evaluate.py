@@ -9,54 +9,61 @@ import numpy as np
 import pandas as pd
 
 from mutsift.arrays import Array
-from mutsift.cohort.variant_names import COORDINATES, PROTEIN, as_written
 from mutsift.drivers.thresholds import CALLS, FORMAT
 from mutsift.errors import InputError, some_of
-from mutsift.evaluation.labels import USED, Labels, Matched, Missing, account, match, read_labels
-from mutsift.evaluation.metrics import MAX_FPR, Ranking
-from mutsift.evaluation.score_table import BSCORE, ScoreTable, read_scores
-from mutsift.evaluation.tables import BASELINE, Settings, mutability_by_label, performance_tables
-from mutsift.io.sources import PathLike
+from mutsift.evaluation.inputs import (
+    BSCORE,
+    COORDINATES,
+    PROTEIN,
+    Labels,
+    ScoreTable,
+    as_written,
+    read_labels,
+    read_scores,
+)
+from mutsift.evaluation.matching import USED, Matched, Missing, account, match
+from mutsift.evaluation.metrics import (
+    BASELINE,
+    MAX_FPR,
+    Ranking,
+    Settings,
+    mutability_by_label,
+    performance_tables,
+)
+from mutsift.io.sources import TableLike
 from mutsift.reference.index import Reference
-
-_COLUMNS = ["format", "call", "log10_bscore", "rule", "sensitivity", "fpr", "mcc", "patients"]
 
 log = logging.getLogger(__name__)
 
 WORRYING_SHARE_UNSCORED = 0.1
 
-
-def calibrate(log10_bscore: Array, is_driver: Array, patients: float) -> pd.DataFrame:
-    """The cuts at the best MCC and at 10% FPR among observed mutations, the stricter first.
-
-    There are no rows unless both labels were observed and some cut is better than chance.
-    """
-    ranking = Ranking.of(np.where(log10_bscore < 0, -log10_bscore, np.nan), is_driver)
-    curve = ranking.curve()
-    if not curve.mcc.max() > 0:
-        return pd.DataFrame(columns=_COLUMNS)
-    levels = log10_bscore[ranking.rows[ranking.cuts[:-1]]]
-    # Halfway to the next mutation, so that rounding cannot move one across.
-    limits = (np.append(levels[0] - 1, levels) + np.append(levels, 0)) / 2
-    rules = {"best_mcc": curve.mcc.argmax(), "10_fpr": np.flatnonzero(curve.fpr <= MAX_FPR)[-1]}
-    ordered = sorted(rules, key=rules.__getitem__)
-    at = [rules[rule] for rule in ordered]
-    reached = [curve.sensitivity[at], curve.fpr[at], curve.mcc[at]]
-    columns = [FORMAT, CALLS[:2], limits[at], ordered, *reached, patients]
-    return pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True)))
+_THRESHOLD_COLUMNS = [
+    "format",
+    "call",
+    "log10_bscore",
+    "rule",
+    "sensitivity",
+    "fpr",
+    "mcc",
+    "patients",
+]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
     """`tables` go by the names of their files, without `.tsv`."""
 
     tables: dict[str, pd.DataFrame]
     summary: dict[str, Any]
 
+    def __repr__(self) -> str:
+        labels = f"{self.summary['drivers']:,} drivers, {self.summary['passengers']:,} passengers"
+        return f"<Evaluation of {some_of(self.summary['driver_end'])}: {labels}>"
+
 
 def evaluate_scores(
-    scores: PathLike | pd.DataFrame,
-    truth: PathLike | pd.DataFrame,
+    scores: TableLike,
+    truth: TableLike,
     *,
     score: Sequence[str] = (),
     group: str | None = None,
@@ -65,9 +72,11 @@ def evaluate_scores(
     driver_label: Sequence[str] = (),
     passenger_label: Sequence[str] = (),
     missing: Missing = "skip",
-    **settings: int,
+    min_per_gene: int = Settings.min_per_gene,
+    resamples: int = Settings.resamples,
+    seed: int = 0,
 ) -> Evaluation:
-    """The arguments are score-eval's options. Data frames must use our names for their columns."""
+    """The arguments are score-eval's options."""
     table = read_scores(scores, score, group)
     if any(each.name == BASELINE for each in table.scores):
         raise InputError(f"{BASELINE} is the baseline's name", "Rename the column", path=table.name)
@@ -83,7 +92,7 @@ def evaluate_scores(
         raise InputError(used, remedy, path=labels.name)
     log.info(f"Joined on {', '.join(matched.key)}: {used}.")
 
-    tables = performance_tables(matched, Settings(**settings))
+    tables = performance_tables(matched, Settings(resamples, seed, min_per_gene))
     tables["mutability"] = mutability_by_label(mutations)
     tables["thresholds"] = calibrate(
         matched.values.reindex(columns=[BSCORE])[BSCORE].to_numpy(float),
@@ -106,6 +115,26 @@ def evaluate_scores(
         "thresholds": tables["thresholds"].set_index("call")["log10_bscore"].to_dict(),
     }
     return Evaluation(tables, summary)
+
+
+def calibrate(log10_bscore: Array, is_driver: Array, patients: float) -> pd.DataFrame:
+    """The cuts at the best MCC and at 10% FPR among observed mutations, the stricter first.
+
+    There are no rows unless both labels were observed and some cut is better than chance.
+    """
+    ranking = Ranking.of(np.where(log10_bscore < 0, -log10_bscore, np.nan), is_driver)
+    curve = ranking.curve()
+    if not curve.mcc.max() > 0:
+        return pd.DataFrame(columns=_THRESHOLD_COLUMNS)
+    levels = log10_bscore[ranking.rows[ranking.cuts[:-1]]]
+    # Halfway to the next mutation, so that rounding cannot move one across.
+    limits = (np.append(levels[0] - 1, levels) + np.append(levels, 0)) / 2
+    rules = {"best_mcc": curve.mcc.argmax(), "10_fpr": np.flatnonzero(curve.fpr <= MAX_FPR)[-1]}
+    ordered = sorted(rules, key=rules.__getitem__)
+    at = [rules[rule] for rule in ordered]
+    reached = [curve.sensitivity[at], curve.fpr[at], curve.mcc[at]]
+    columns = [FORMAT, CALLS[:2], limits[at], ordered, *reached, patients]
+    return pd.DataFrame(dict(zip(_THRESHOLD_COLUMNS, columns, strict=True)))
 
 
 def _used_rows(matched: Matched) -> pd.DataFrame:

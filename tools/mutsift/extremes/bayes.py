@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import ndtri
 
 from mutsift.arrays import Array
 from mutsift.extremes.distribution import (
@@ -20,8 +21,6 @@ from mutsift.extremes.distribution import (
 )
 from mutsift.extremes.fitting import quantile_starts
 from mutsift.extremes.frequencies import Sample
-from mutsift.matrices import dot, eliminate
-from mutsift.stats.convergence import rhat_and_ess
 
 LOG_SCALE_SD = 1.5
 
@@ -133,18 +132,17 @@ class _Student:
     @classmethod
     def around(cls, points: Array, weights: Array) -> Self:
         centre = np.average(points, axis=1, weights=weights)[:, None]
-        covariance = dot((points - centre) * weights, (points - centre).T) / weights.sum()
+        covariance = (points - centre) * weights @ (points - centre).T / weights.sum()
         covariance += np.diag(np.diag(covariance) * 1e-9 + 1e-300)
-        eliminated, pivots = eliminate(covariance)
-        inverse_root = eliminated / np.sqrt(pivots)[:, None]
-        return cls(centre, dot(covariance, inverse_root.T), inverse_root)
+        root = np.linalg.cholesky(covariance)
+        return cls(centre, root, np.linalg.inv(root))
 
     def draw(self, count: int, generator: np.random.Generator) -> Array:
         stretch = np.sqrt(DEGREES_OF_FREEDOM / generator.chisquare(DEGREES_OF_FREEDOM, count))
-        return self.centre + dot(self.root, generator.standard_normal((3, count))) * stretch
+        return self.centre + self.root @ generator.standard_normal((3, count)) * stretch
 
     def log_density(self, points: Array) -> Array:
-        distance = (dot(self.inverse_root, points - self.centre) ** 2).sum(axis=0)
+        distance = ((self.inverse_root @ (points - self.centre)) ** 2).sum(axis=0)
         fall = (DEGREES_OF_FREEDOM + 3) / 2 * np.log1p(distance / DEGREES_OF_FREEDOM)
         return -fall + np.log(np.diag(self.inverse_root)).sum()
 
@@ -231,3 +229,46 @@ def _run_chain(
             current, held = step, weight
         visited.append(current)
     return points[:, visited[BURN_IN:]]
+
+
+def rhat_and_ess(chains: Array) -> tuple[float, float]:
+    """R-hat and effective size on rank-normalised split chains (Vehtari et al. 2021).
+
+    `chains` has one parameter's draws, a chain in each row. NaN if a chain never moved.
+    """
+    half = chains.shape[1] // 2
+    split = np.concatenate([chains[:, :half], chains[:, -half:]])
+    if not np.ptp(split, axis=1).all():
+        return np.nan, np.nan
+    bulk = _normal_scores(split)
+    spread = _normal_scores(np.abs(split - np.median(split)))
+    return max(_rhat(bulk), _rhat(spread)), _effective_size(bulk)
+
+
+def _normal_scores(draws: Array) -> Array:
+    _, distinct, repeats = np.unique(draws, return_inverse=True, return_counts=True)
+    mean_ranks = np.cumsum(repeats) - (repeats - 1) / 2
+    return ndtri((mean_ranks - 3 / 8) / (draws.size + 1 / 4))[distinct]
+
+
+def _variances(chains: Array) -> tuple[float, float]:
+    """The variance within chains, and the estimate that also counts their differences."""
+    within = chains.var(axis=1, ddof=1).mean()
+    return within, within * (1 - 1 / chains.shape[1]) + chains.mean(axis=1).var(ddof=1)
+
+
+def _rhat(chains: Array) -> float:
+    within, overall = _variances(chains)
+    return float(np.sqrt(overall / within)) if within else np.inf
+
+
+def _effective_size(chains: Array) -> float:
+    length = chains.shape[1]
+    spectrum = np.fft.rfft(chains - chains.mean(axis=1, keepdims=True), 2 * length)
+    covariances = np.fft.irfft((np.abs(spectrum) ** 2).mean(axis=0))[:length] / length
+    within, overall = _variances(chains)
+    correlations = 1 - (within - covariances) / overall
+    # Geyer's rule: sum pairs of lags, as long as they are positive, and never rising.
+    pairs = correlations[: length // 2 * 2].reshape(-1, 2).sum(axis=1)
+    lag = 2 * np.maximum(np.minimum.accumulate(pairs), 0).sum() - 1
+    return float(chains.size / max(lag, 1))

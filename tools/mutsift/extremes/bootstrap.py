@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 
 from mutsift.arrays import Array
 from mutsift.extremes.distribution import PARAMETERS
-from mutsift.extremes.fitting import FREE_PARAMETERS, Fit, Refits, refit
+from mutsift.extremes.fitting import FREE_PARAMETERS, Fit, Refits, batches_of, refit
 from mutsift.extremes.frequencies import Sample
 from mutsift.runtime import generator_for, in_threads, track
 
@@ -17,10 +17,6 @@ NORMAL_BOUNDS = ndtri(LEVELS)
 INTERVALS = ("normal", "basic", "studentised", "percentile", "bca")
 # With fewer, no replicate lies beyond the bounds.
 MIN_REPLICATES = 40
-
-# Fixed, so that no result depends on the number of threads.
-DRAWS_PER_BATCH = 600_000
-MOST_SETS_PER_BATCH = 12_500
 
 
 def five_intervals(
@@ -99,24 +95,20 @@ class Bootstrap:
         )
 
 
-def batches_of(sets: int, size: int) -> list[range]:
-    step = min(max(DRAWS_PER_BATCH // size, 1), MOST_SETS_PER_BATCH)
-    return [range(start, min(start + step, sets)) for start in range(0, sets, step)]
-
-
 def bootstrap(
     sample: Sample, fits: Sequence[Fit], resamples: int, seed: int, group: str
 ) -> list[Bootstrap]:
     """Bootstrap fits of one method, all on the same resamples."""
     size = len(sample)
 
-    def resample(sets: range) -> Array:
+    def resample(sets: slice) -> Array:
         generator = generator_for(seed, group, "bootstrap", str(sets.start))
-        return np.sort(generator.integers(size, size=(len(sets), size), dtype=np.int32), axis=1)
+        shape = (sets.stop - sets.start, size)
+        return np.sort(generator.integers(size, size=shape, dtype=np.int32), axis=1)
 
-    def leave_out(sets: range) -> Array:
+    def leave_out(sets: slice) -> Array:
         kept = np.arange(size - 1)
-        return kept + (kept >= np.array(sets)[:, None])
+        return kept + (kept >= np.r_[sets][:, None])
 
     resampled = _refit_all(sample, fits, resample, resamples)
     left_out = _refit_all(sample, fits, leave_out, size)
@@ -124,9 +116,9 @@ def bootstrap(
 
 
 def _refit_all(
-    sample: Sample, fits: Sequence[Fit], positions: Callable[[range], Array], sets: int
+    sample: Sample, fits: Sequence[Fit], positions: Callable[[slice], Array], sets: int
 ) -> list[Refits]:
-    def refit_batch(part: range) -> list[Refits]:
+    def refit_batch(part: slice) -> list[Refits]:
         batch = sample.pick(fits[0].method, positions(part).astype(np.intp))
         return [refit(batch, fit.distribution) for fit in fits]
 

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mutsift.arrays import Array
+from mutsift.arrays import Array, in_steps
 
 Model = Literal["gev", "gpd", "pareto", "exponential"]
 PARAMETERS = ("shape", "scale", "location")
@@ -106,8 +106,7 @@ def parameter_slopes(points: Array) -> Array:
 
 
 def blocks_of(sets: int, values_per_set: int) -> list[slice]:
-    step = max(VALUES_PER_BLOCK // values_per_set, 16)
-    return [slice(start, start + step) for start in range(0, sets, step)]
+    return in_steps(sets, max(VALUES_PER_BLOCK // values_per_set, 16))
 
 
 class Likelihood:

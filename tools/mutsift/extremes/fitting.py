@@ -1,12 +1,13 @@
-"""Maximum-likelihood fits by Newton's method: of one sample, and of many at once."""
+"""Maximum-likelihood fits by Newton's method, of one sample or many at once, and their tests."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
-from mutsift.arrays import Array
+from mutsift.arrays import Array, in_steps
 from mutsift.extremes.distribution import (
     Distribution,
     Likelihood,
@@ -18,7 +19,6 @@ from mutsift.extremes.distribution import (
     to_point,
 )
 from mutsift.extremes.frequencies import Batch, Method, Sample
-from mutsift.matrices import positive_inverse
 
 MAX_EVALUATIONS = 80
 LONGEST_STEP = 1.0
@@ -34,6 +34,16 @@ MAX_VARIANCE = 1e4
 SHAPE_RANGE = (-1.0, 10.0)
 START_SHAPES = np.array([-0.7, -0.4, -0.15, 0.1, 0.5, 1.0, 1.5, 2.5, 4.0])
 FREE_PARAMETERS: dict[Model, int] = {"gev": 3, "gpd": 2, "pareto": 1, "exponential": 1}
+
+SIMULATIONS = 999
+SITES_PER_BIN = 5
+BIN_RANGE = (5, 10)
+# Far beyond any cohort; past it, rounding cannot tell a count's two bounds apart.
+LARGEST_SIMULATED_COUNT = 1e9
+
+# Fixed, so that no result depends on the number of threads.
+DRAWS_PER_BATCH = 600_000
+MOST_SETS_PER_BATCH = 12_500
 
 
 class Summits(NamedTuple):
@@ -61,7 +71,7 @@ def climb(
     for _ in range(MAX_EVALUATIONS):
         trial = points + steps
         surface = evaluate(trial, active)
-        inverse, is_concave = positive_inverse(-surface.hessian)
+        inverse, is_concave = _uphill_inverse(-surface.hessian)
         onward = np.einsum("ijb,jb->ib", inverse, surface.gradient)
         gain = np.einsum("ib,ib->b", onward, surface.gradient)
         length = np.abs(onward).max(axis=0)
@@ -83,6 +93,23 @@ def climb(
         active, values = active[goes_on], values[goes_on]
         points, steps = points[:, goes_on], steps[:, goes_on]
     return summits
+
+
+def _uphill_inverse(matrices: Array) -> tuple[Array, Array]:
+    """Invert symmetric matrices (on the last axis), and say which are positive definite.
+
+    The others have their negative pivots turned, so that a step still leads uphill. numpy's
+    solvers would give up the whole batch for one singular matrix.
+    """
+    rest, eliminated = matrices.copy(), np.zeros(matrices.shape)
+    np.einsum("iib->ib", eliminated)[...] = 1
+    for column in range(len(matrices) - 1):
+        factors = (rest[column + 1 :, column] / rest[column, column])[:, None]
+        rest[column + 1 :] -= factors * rest[column]
+        eliminated[column + 1 :] -= factors * eliminated[column]
+    pivots = np.einsum("iib->ib", rest)
+    inverse = np.einsum("kib,kjb->ijb", eliminated / np.abs(pivots)[:, None], eliminated)
+    return inverse, (pivots > 0).all(axis=0)
 
 
 @dataclass(frozen=True)
@@ -203,3 +230,79 @@ def _optimise(batch: Batch, model: Model, anchors: Array, starts: Array) -> Refi
     variances = np.einsum("pib,ijb,pjb->pb", slopes, summits.covariances, slopes)
     parameters = np.where(np.isnan(summits.values), np.nan, to_parameters(points, anchors))
     return Refits(parameters, np.sqrt(variances), summits.values)
+
+
+@dataclass(frozen=True)
+class FitTest:
+    chi_squared: float
+    bins: int
+    simulations: int
+    pvalue: float
+
+
+def batches_of(sets: int, size: int) -> list[slice]:
+    """Batches in which to make and refit many sets of `size` values."""
+    return in_steps(sets, min(DRAWS_PER_BATCH // size, MOST_SETS_PER_BATCH))
+
+
+def check_fit(sample: Sample, found: Fit, generator: np.random.Generator) -> FitTest:
+    """Pearson's statistic, judged against sets that are drawn from the fit and fitted anew.
+
+    Like the sample, a simulated set counts only if it has a regular optimum.
+    """
+    method, distribution = found.method, found.distribution
+    edges, counts = _bin(method, sample.values[None], sample.patients[None])
+    observed = _pearson(distribution, found.parameters[:, None], edges, counts)[0]
+    statistics = []
+    for sets in batches_of(SIMULATIONS, len(sample)):
+        values, patients = _simulate(sample, found, sets.stop - sets.start, generator)
+        parameters = refit(Batch.tally(method, values, patients), distribution).parameters
+        is_regular = ~np.isnan(parameters[0])
+        binned = _bin(method, values[is_regular], patients[is_regular])
+        statistics.append(_pearson(distribution, parameters[:, is_regular], *binned))
+    simulated = np.concatenate(statistics)
+    # A simulated set that equals the sample must count, whatever the last digits of its fit.
+    as_large = np.count_nonzero(simulated >= observed * (1 - 1e-5))
+    bins = int(np.count_nonzero(counts))
+    return FitTest(float(observed), bins, len(simulated), (1 + as_large) / (1 + len(simulated)))
+
+
+def tail_pvalue(sample: Sample, generalised_pareto: Fit) -> float:
+    """The two-sided likelihood-ratio test of shape 0, the exponential tail of the Gumbel type."""
+    exponential = fit(sample, "exponential", generalised_pareto.method)
+    if exponential is None:
+        return np.nan
+    ratio = max(generalised_pareto.log_likelihood - exponential.log_likelihood, 0)
+    return float(2 * ndtr(-np.sqrt(2 * ratio)))
+
+
+def _simulate(
+    sample: Sample, found: Fit, sets: int, generator: np.random.Generator
+) -> tuple[Array, Array]:
+    """Sets like the sample, a sorted row each, and the patients behind each value."""
+    values = found.distribution.quantile(generator.random((sets, len(sample))))
+    if found.method == "censored":
+        counts = np.minimum(values * sample.patients, LARGEST_SIMULATED_COUNT).round()
+        values = counts / sample.patients
+    order = np.argsort(values, axis=1)
+    return np.take_along_axis(values, order, axis=1), sample.patients[order]
+
+
+def _bin(method: Method, sorted_values: Array, patients: Array) -> tuple[Array, Array]:
+    """Each set's inner bin edges and counts. Bins are as even as ties allow, whatever the model."""
+    size = sorted_values.shape[1]
+    bins = int(np.clip(size // SITES_PER_BIN, *BIN_RANGE))
+    last = np.clip(np.arange(1, bins) * size // bins - 1, 0, size - 2)
+    if method == "censored":
+        edges = np.sort(sorted_values[:, last] + 0.5 / patients[:, last], axis=1)
+    else:
+        edges = (sorted_values[:, last] + sorted_values[:, last + 1]) / 2
+    below = np.count_nonzero(sorted_values[:, None, :] <= edges[:, :, None], axis=2)
+    return edges, np.diff(below, axis=1, prepend=0, append=size)
+
+
+def _pearson(like: Distribution, parameters: Array, edges: Array, counts: Array) -> Array:
+    shape, scale, location = parameters[..., None]
+    below = replace(like, shape=shape, scale=scale, location=location).cdf(edges)
+    expected = np.diff(below, axis=1, prepend=0, append=1) * counts.sum(axis=1, keepdims=True)
+    return ((counts - expected) ** 2 / np.maximum(expected, 1e-12)).sum(axis=1)

@@ -12,10 +12,12 @@ from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.known_drivers import Drivers
 from mutsift.errors import InputError
 from mutsift.io.layouts import Layout
-from mutsift.io.sources import PathLike
+from mutsift.io.sources import TableLike
 from mutsift.io.tables import read_table
 from mutsift.reference import codons
 from mutsift.reference.changes import Changes
+
+log = logging.getLogger(__name__)
 
 Method = Literal["mle", "censored"]
 
@@ -26,8 +28,6 @@ NAMING_COLUMNS = ("gene", "mutation", "chrom", "pos", "ref", "alt")
 MIN_PATIENTS = 2
 CLONAL_VAF = 0.25
 PROTEIN_ALTERING = (codons.MISSENSE, codons.NONSENSE, codons.STOP_LOST, codons.START_LOST)
-
-log = logging.getLogger(__name__)
 
 # With fewer values above the smallest, true counts could all be even by chance.
 FEWEST_FOR_A_STEP = 10
@@ -162,8 +162,8 @@ def top_sites(sites: pd.DataFrame, group: str, last_rank: int) -> pd.DataFrame:
     return sites.assign(group=group, site=np.arange(len(sites)) + 1, rank=rank)[rank <= last_rank]
 
 
-def read_values(path: PathLike) -> Array:
-    table = read_table(path, VALUES)
+def read_values(source: TableLike) -> Array:
+    table = read_table(source, VALUES)
     values = table.frame["value"].to_numpy(float)
     if not len(values):
         raise InputError("there are no values", "Write one frequency on each line", path=table.name)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mutsift.cohort.samples import POOLED
+from mutsift.errors import counted
 from mutsift.extremes.bayes import DRAWS, Posterior, Priors, sample_posterior
 from mutsift.extremes.bootstrap import Bootstrap, bootstrap
 from mutsift.extremes.distribution import Distribution, Model
-from mutsift.extremes.fitting import Fit, fit
+from mutsift.extremes.fitting import Fit, FitTest, check_fit, fit, tail_pvalue
 from mutsift.extremes.frequencies import Method, Sample
-from mutsift.extremes.goodness import FitTest, check_fit, tail_pvalue
 from mutsift.runtime import generator_for
 
 MODELS: tuple[Model, ...] = ("gev", "gpd", "pareto")
@@ -36,7 +36,7 @@ class FitSettings:
     seed: int = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class GroupFit:
     """A group's fits. One that is too thin has none, and a `reason`."""
 
@@ -48,6 +48,9 @@ class GroupFit:
     tail_pvalue: float = np.nan
     bootstraps: list[Bootstrap] = field(default_factory=list)
     posterior: Posterior | None = None
+
+    def __repr__(self) -> str:
+        return f"<GroupFit {self.name}: {self.reason or counted(len(self.sample), 'site')}>"
 
     def main_fit(self, model: Model) -> Fit | None:
         """The fit by the likelihood that suits the values."""

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +13,8 @@ from mutsift.arrays import Array
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.known_drivers import Drivers
 from mutsift.cohort.samples import POOLED
-from mutsift.errors import InputError, some_of
+from mutsift.errors import InputError, counted, some_of
 from mutsift.extremes import tables
-from mutsift.extremes.curves import curve_tables
 from mutsift.extremes.frequencies import Sample, recurrent_sites, sample_of, top_sites
 from mutsift.extremes.group import FitSettings, GroupFit, fit_group
 from mutsift.extremes.selection import selection_tables
@@ -28,12 +27,21 @@ DEFAULTS = FitSettings()
 WORRYING_FAILURES = 0.05
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ExtremeValues:
     """`tables` go by their file names without `.tsv`; `groups` hold the fits and all draws."""
 
     tables: dict[str, pd.DataFrame]
     groups: list[GroupFit]
+
+    def __repr__(self) -> str:
+        pooled = self.tables["groups"].iloc[0]
+        found = f"tail index {pooled['tail_index']:.2f} from {counted(pooled['sites'], 'site')}"
+        return f"<ExtremeValues of {some_of(group.name for group in self.groups)}: {found}>"
+
+    @property
+    def replicates(self) -> pd.DataFrame:
+        return tables.replicates_table(self.groups)
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -42,17 +50,26 @@ class ExtremeValues:
 
 
 def fit_extremes(
-    cohort: Cohort, drivers: Drivers | Iterable[str], settings: FitSettings = DEFAULTS
+    cohort: Cohort,
+    drivers: Drivers | Iterable[str] | Mapping[str, Iterable[str]],
+    settings: FitSettings = DEFAULTS,
 ) -> ExtremeValues:
-    """Fit the pooled cohort and each cancer type. `drivers` may be names of genes."""
-    if not isinstance(drivers, Drivers):
-        drivers = Drivers.of_genes(cohort.reference, drivers)
+    """Fit the pooled cohort and each cancer type.
+
+    `drivers` may be names of genes, or such names by group; a type that is absent takes the pool's.
+    """
+    by_group = drivers if isinstance(drivers, Mapping) else {POOLED: drivers}
+    chosen = {
+        name: each if isinstance(each, Drivers) else Drivers.of_genes(cohort.reference, each)
+        for name, each in by_group.items()
+    }
     if settings.clonal:
         _check_vafs(cohort)
-    note = "" if len(drivers.genes) else "no driver genes; name known ones with --drivers"
     parts, samples, sizes = [], {}, {}
     for group in cohort.groups():
-        sites = recurrent_sites(group, drivers, settings.clonal)
+        own = chosen.get(group.name, chosen[POOLED])
+        note = "" if len(own.genes) else "no driver genes; name known ones with --drivers"
+        sites = recurrent_sites(group, own, settings.clonal)
         last_rank = settings.top if group is cohort else settings.top_per_type
         parts.append(kept := top_sites(sites, group.name, last_rank))
         samples[group.name] = Sample.of(kept["mfat"].to_numpy(), kept["patients"].to_numpy())
@@ -97,7 +114,7 @@ def _fit_sites(
         "intervals": tables.intervals_table(groups),
         "selection": selection,
         "selection_density": selection_density,
-        **curve_tables(groups, sites),
+        **tables.curve_tables(groups, sites),
     }
     _log_findings(groups, found["groups"].iloc[0])
     return ExtremeValues(found, groups)

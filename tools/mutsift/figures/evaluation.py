@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mutsift.evaluation.metrics import MAX_FPR
-from mutsift.evaluation.tables import BASELINE
+from mutsift.evaluation.metrics import BASELINE, MAX_FPR
 from mutsift.figures import canvas
 from mutsift.figures.canvas import draw_boxes
-from mutsift.stats.boxes import BINS
+from mutsift.stats.ranks import BINS
 
 Tables = Mapping[str, pd.DataFrame]
 

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from mutsift.figures import canvas
 from mutsift.figures.canvas import draw_boxes
-from mutsift.stats.boxes import BINS
+from mutsift.stats.ranks import BINS
 
 FIGURES = ("recurrence", "roles", "types", "genes")
 SIGNIFICANT = 0.01

@@ -1,4 +1,4 @@
-"""Mutability against recurrence, over every possible change (Brown et al. 2019, Figures 1 to 5)."""
+"""Boxes and tests of mutability against recurrence, by consequence, gene and the gene's role."""
 
 import re
 from itertools import combinations
@@ -11,14 +11,13 @@ from mutsift.errors import InputError
 from mutsift.io.cells import MISSING
 from mutsift.io.layouts import Layout
 from mutsift.io.lists import GENE_HEADERS
-from mutsift.io.sources import PathLike
+from mutsift.io.sources import TableLike
 from mutsift.io.tables import read_table
 from mutsift.recurrence.tally import Tally
 from mutsift.reference.codons import CONSEQUENCES, MISSENSE, NONSENSE, SILENT
 from mutsift.reference.index import Reference
 from mutsift.runtime import in_threads
-from mutsift.stats.boxes import BINS, bin_of, box_statistics
-from mutsift.stats.rank_tests import RankSums, centred_ranks, correlation
+from mutsift.stats.ranks import BINS, RankSums, bin_of, box_statistics, centred_ranks, correlation
 
 ALL = "all"
 # As in the paper, a gene is tested for a consequence if it shows this many distinct changes of it.
@@ -135,9 +134,9 @@ def _several_groups(sums: RankSums, names: tuple[str, ...]) -> dict[str, Array]:
     return found
 
 
-def read_roles(path: PathLike, reference: Reference) -> pd.Categorical:
+def read_roles(source: TableLike, reference: Reference) -> pd.Categorical:
     """The role of each of the reference's genes. Any but the usual two keeps its name."""
-    table = read_table(path, _LAYOUT)
+    table = read_table(source, _LAYOUT)
     rows = table.frame[~table.frame["role"].isin(MISSING)]
     if rows.empty:
         raise InputError("no gene has a role", "Write oncogene or TSG beside each", path=table.name)

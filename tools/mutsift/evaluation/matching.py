@@ -1,7 +1,5 @@
-"""Tables that label mutations, and pairing them with scores so that every row is counted."""
+"""Pairing labels with scores, so that every row is used or counted under a reason."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,86 +7,21 @@ import numpy as np
 import pandas as pd
 
 from mutsift.arrays import Array, run_starts
-from mutsift.cohort.variant_names import (
-    COORDINATES,
-    PROTEIN,
-    join_keys,
-    layouts,
-    require_columns,
-    respelled,
-    translated,
-    with_plain_names,
-)
-from mutsift.errors import InputError, some_of
-from mutsift.evaluation.score_table import ScoreTable
-from mutsift.io.cells import per_value
-from mutsift.io.sources import PathLike
-from mutsift.io.tables import read_table
+from mutsift.cohort.placement import MAX_MISMATCH_RATE
+from mutsift.errors import InputError
+from mutsift.evaluation.inputs import COORDINATES, PROTEIN, Labels, ScoreTable, with_plain_names
+from mutsift.io.cells import per_value, relabelled
+from mutsift.reference.changes import Changes
+from mutsift.reference.contexts import BASES
+from mutsift.reference.contigs import locus
 from mutsift.reference.index import Reference
-
-LABEL_HEADERS = ("label", "truth", "class", "is_driver", "driver", "oncogenic", "classification")
-
-_DRIVER = r"1|true|t|yes|y|positive|driver|non ?neutral|oncogenic|pathogenic|damaging|deleterious"
-_PASSENGER = r"0|false|f|no|n|negative|passenger|non ?driver|neutral|benign|tolerated"
-_UNDECIDED = r"|unknown|inconclusive|vus|(uncertain|conflicting).*"
 
 Missing = Literal["skip", "last", "common"]
 
 USED = "used"
 _CARRIED = ("observed", "patients", "mutability")
 
-
-@dataclass(frozen=True, eq=False)
-class Labels:
-    """`rows` names the mutations; its `is_driver` is 1, 0, or NaN for a row without a verdict."""
-
-    name: str
-    rows: pd.DataFrame
-
-
-def read_labels(
-    source: PathLike | pd.DataFrame,
-    column: str | None = None,
-    drivers: Sequence[str] = (),
-    passengers: Sequence[str] = (),
-) -> Labels:
-    """`drivers` and `passengers` replace the usual spellings; any other label is then left out."""
-    if isinstance(source, pd.DataFrame):
-        require_columns(source, "the labels", column or "label")
-        name, rows = "the labels", source.assign(label=source[column or "label"])
-    else:
-        headers = {"label": (column,) if column else LABEL_HEADERS}
-        table = read_table(source, *layouts("a table of labels", headers, ("label",), {}))
-        name, rows = table.name, table.arrow.to_pandas()
-    if both := set(map(_plain_label, drivers)) & set(map(_plain_label, passengers)):
-        raise InputError(f"{some_of(sorted(both))} cannot mean driver and passenger alike")
-
-    words = respelled(rows["label"], _plain_label)
-    is_driver, is_passenger = _means(words, drivers, _DRIVER), _means(words, passengers, _PASSENGER)
-    is_driver &= ~(is_passenger & bool(passengers))
-    is_unknown = ~(is_driver | is_passenger | _means(words, (), _UNDECIDED))
-    if is_unknown.any() and not (drivers and passengers):
-        first = rows[is_unknown].iloc[0]
-        raise InputError(
-            f"the label {str(first['label'])[:40]!r} is neither driver nor passenger",
-            "Name the labels with --driver-label and --passenger-label; others are then left out",
-            path=name,
-            line=first.get("line"),
-        )
-    verdict = np.select([is_driver, is_passenger], [1.0, 0.0], np.nan)
-    return Labels(name, with_plain_names(rows.reset_index(drop=True)).assign(is_driver=verdict))
-
-
-def _plain_label(text: str) -> str:
-    return re.sub(r"(?<=[a-z])[-_\s]+", " ", re.sub(r"[.,]0+$", "", text.strip().lower()))
-
-
-def _means(words: pd.Categorical, given: Sequence[str], usual: str) -> np.ndarray:
-    if given:
-        return words.isin([_plain_label(label) for label in given])
-    # ClinVar writes "Pathogenic/Likely pathogenic".
-    one = f"(likely )?({usual})"
-    return per_value(words, lambda word: bool(re.fullmatch(f"{one}(/{one})*", word)), bool)
+_SEX_CHROMOSOMES = {"23": "x", "24": "y"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -249,3 +182,36 @@ def _described(
     both = both.sort_values(order, ascending=[name not in carried for name in order])
     columns = list(dict.fromkeys(["gene", *key, "is_driver", "row", *carried]))
     return both.drop_duplicates("mutation_id")[columns].reset_index(drop=True)
+
+
+def join_keys(rows: pd.DataFrame, key: tuple[str, ...]) -> pd.DataFrame:
+    keys = rows[list(key)]
+    if "chrom" not in key:
+        return keys
+    return keys.assign(chrom=relabelled(rows["chrom"], lambda n: _SEX_CHROMOSOMES.get(n, n)))
+
+
+def translated(rows: pd.DataFrame, reference: Reference, name: str) -> tuple[pd.DataFrame, Array]:
+    """The protein changes that coordinates give, and which rows contradict the genome.
+
+    The first table has `gene`, `mutation` and `row`, once for each gene that holds the row.
+    """
+    contig = per_value(rows["chrom"], lambda chrom: reference.contigs.find([chrom])[0], np.int32)
+    base_of = {base: index for index, base in enumerate(BASES)}
+    ref, alt = (per_value(rows[n], lambda b: base_of.get(b, -1), np.int64) for n in ("ref", "alt"))
+    snvs = np.flatnonzero((contig >= 0) & (ref >= 0) & (alt >= 0) & (ref != alt))
+    at, site = reference.intervals.locate(locus(contig, rows["pos"].to_numpy())[snvs])
+    row = snvs[at]
+    flip = (reference.genes["strand"].to_numpy()[reference.gene_of(site)] < 0) * 3
+    agrees = reference.base_at(site) == ref[row] ^ flip
+    is_wrong = np.isin(np.arange(len(rows)), row[~agrees])
+    if is_wrong.sum() > MAX_MISMATCH_RATE * (checked := len(np.unique(row))):
+        cause = f"{is_wrong.sum():,} of {checked:,} reference alleles differ from the genome"
+        raise InputError(cause, "Use a --reference of this table's genome build", path=name)
+    changes = Changes(reference, (site * 4 + (alt[row] ^ flip))[agrees])
+    columns = {
+        "gene": changes.gene_columns()["gene"].to_pandas(),
+        "mutation": changes.names().to_pandas(),
+        "row": row[agrees],
+    }
+    return with_plain_names(pd.DataFrame(columns)), is_wrong

@@ -6,24 +6,23 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
-from mutsift.stats.rank_tests import RankSums, auroc, centred_ranks, correlation
+from mutsift.stats.ranks import RankSums, centred_ranks, correlation
 
 samples = st.lists(st.integers(0, 6), min_size=1, max_size=25)
 
 
-@given(samples, samples, st.sampled_from(["two-sided", "less", "greater"]))
-def test_mann_whitney_agrees_with_scipy(first, second, alternative):
+@given(samples, samples)
+def test_mann_whitney_agrees_with_scipy(first, second):
     assume(len(set(first + second)) > 1)
-    expected = stats.mannwhitneyu(first, second, alternative=alternative, method="asymptotic")
-    found = RankSums.of_samples(first, second).mann_whitney(alternative)
+    expected = stats.mannwhitneyu(first, second, method="asymptotic")
+    found = RankSums.of_samples(first, second).mann_whitney()
     assert found == pytest.approx(tuple(expected))
 
 
 @given(samples, samples)
 def test_auroc_is_the_share_of_pairs_in_the_right_order(positives, negatives):
     wins = [(p > n) + (p == n) / 2 for p in positives for n in negatives]
-    labels = [True] * len(positives) + [False] * len(negatives)
-    assert auroc(positives + negatives, labels) == pytest.approx(np.mean(wins))
+    assert RankSums.of_samples(positives, negatives).auroc == pytest.approx(np.mean(wins))
 
 
 @given(st.lists(samples, min_size=2, max_size=4))

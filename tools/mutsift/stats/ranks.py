@@ -1,19 +1,21 @@
-"""Mann-Whitney, Kruskal-Wallis and Dunn tests, and correlations, on weighted values.
+"""Rank tests, correlations and the numbers behind box plots, on weighted values.
 
 A weight says how often a value occurs, so millions of tied values cost one row. Many strata are
 tested at once. P-values are asymptotic and allow for ties; a test that is undefined gives NaN.
 """
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
 from mutsift.arrays import Array, run_starts, stable_order
 
-Alternative = Literal["two-sided", "less", "greater"]
+QUANTILES = {"min": 0, "p5": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "p95": 0.95, "max": 1}
+BINS = ("0", "1", "2", "3+")
 
 
 class Outcome(NamedTuple):
@@ -82,14 +84,12 @@ class RankSums:
         """The chance that a value of the first group exceeds one of the rest; ties count half."""
         return 0.5 + ratio(self.sums[..., 0], self._pairs)
 
-    def mann_whitney(self, alternative: Alternative = "two-sided") -> Outcome:
-        """U of the first group against the rest, with a continuity correction."""
+    def mann_whitney(self) -> Outcome:
+        """U of the first group against the rest: two-sided, with a continuity correction."""
         excess = self.sums[..., 0]
         spread = np.sqrt(ratio(self._pairs * self._variance, self.sizes.sum(axis=-1)))
-        distance = {"two-sided": np.abs(excess), "less": -excess, "greater": excess}[alternative]
-        tail = special.ndtr(-ratio(distance - 0.5, spread))
-        sides = 2 if alternative == "two-sided" else 1
-        return Outcome(self._pairs / 2 + excess, np.minimum(sides * tail, 1))
+        tail = special.ndtr(-ratio(np.abs(excess) - 0.5, spread))
+        return Outcome(self._pairs / 2 + excess, np.minimum(2 * tail, 1))
 
     def kruskal_wallis(self) -> Outcome:
         """H over the groups that are not empty."""
@@ -128,7 +128,30 @@ def correlation(x: Array, y: Array, weights: Array, stratum: Array, strata: int)
     return Outcome(r, special.betaincc(0.5, freedom / 2, r * r))
 
 
-def auroc(scores: ArrayLike, is_positive: ArrayLike) -> float:
-    """The area under the ROC curve, where a higher score means positive."""
-    values, chosen = np.asarray(scores), np.asarray(is_positive, dtype=bool)
-    return float(RankSums.of_samples(values[chosen], values[~chosen]).auroc)
+def bin_of(observed: pd.Series) -> pd.Categorical:
+    """The paper's bins of recurrence."""
+    codes = observed.fillna(-1).clip(-1, len(BINS) - 1).to_numpy().astype(np.int8)
+    return pd.Categorical.from_codes(codes, BINS)
+
+
+def box_statistics(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """The count, mean and quantiles of `mutability`, each row standing for `changes` changes.
+
+    Quantiles interpolate linearly, as numpy's would on the expanded values.
+    """
+    tally = rows.groupby([*by, "mutability"], observed=True)["changes"].sum()
+    tally = tally[tally > 0]
+    values, weights = tally.index.get_level_values(-1).to_numpy(), tally.to_numpy()
+    first = np.flatnonzero(run_starts(*tally.index.codes[:-1]))
+    sizes, ends = np.add.reduceat(weights, first), np.cumsum(weights)
+    boxes = tally.index[first].to_frame(index=False)[by].assign(changes=sizes)
+    boxes["mean"] = np.add.reduceat(weights * values, first) / sizes
+    before = np.cumsum(sizes) - sizes
+    for name, share in QUANTILES.items():
+        place = (sizes - 1) * share
+        low, high = (
+            values[np.searchsorted(ends, before + whole(place).astype(np.int64), side="right")]
+            for whole in (np.floor, np.ceil)
+        )
+        boxes[name] = low + (high - low) * (place % 1)
+    return boxes
