@@ -24,10 +24,10 @@ class Kind(IntEnum):
 
 CLASSES_OF_KIND = ([Class.MISSENSE], [Class.TRUNCATING, Class.FRAMESHIFT], [Class.INFRAME])
 # The share of selected genes in which each kind is selected.
-KIND_SHARES = np.array([0.6, 0.5, 0.15])
+KIND_SHARES = np.array([0.5, 0.6, 0.15])
 # Selection multiplies a rate by at least this, and the factor has a Pareto tail of this index.
-WEAKEST_SELECTION = np.array([2.2, 4.0, 4.0])
-SELECTION_TAIL = 0.6
+WEAKEST_SELECTION = np.array([1.8, 5.0, 5.0])
+SELECTION_TAIL = 0.8
 # A few genes' rates may lie far from all others, as where calls were forced in known genes.
 STRAY_LOG_DEVIATION = 2
 USUAL_STRAY_SHARE = 1e-4

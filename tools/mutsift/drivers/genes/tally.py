@@ -12,7 +12,7 @@ from mutsift.reference.codons import SPLICE, Impact
 from mutsift.reference.contexts import OUTER_PAIRS
 
 # Even with a gene's rate known, each class of change departs from it by this variance.
-LEAST_DISPERSION = 0.02
+LEAST_DISPERSION = 0.01
 
 
 class Class(IntEnum):
