@@ -4,7 +4,6 @@ import numpy as np
 from scipy import special
 
 from mutsift.arrays import Array, count_runs
-from mutsift.matrices import dot
 
 _LOG_ODDS = np.linspace(-14, 1, 61)
 _SHARE_LOG_DEVIATION = 2
@@ -18,7 +17,7 @@ def mixture_share(log_factors: Array, usual: float) -> float:
     bins = np.rint(log_factors.clip(-_DECISIVE, _DECISIVE) * _BINS_PER_E)
     bins, members = count_runs(np.sort(bins))
     odds = _LOG_ODDS[:, None]
-    logs = dot(np.logaddexp(0, odds + bins / _BINS_PER_E) - np.logaddexp(0, odds), members)
+    logs = (np.logaddexp(0, odds + bins / _BINS_PER_E) - np.logaddexp(0, odds)) @ members
     logs -= ((_LOG_ODDS - special.logit(usual)) / _SHARE_LOG_DEVIATION) ** 2 / 2
     mass = np.exp(logs - logs.max())
     return float(special.expit(np.interp(mass.sum() / 2, np.cumsum(mass) - mass / 2, _LOG_ODDS)))

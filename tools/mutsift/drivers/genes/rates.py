@@ -10,7 +10,6 @@ import numpy as np
 
 from mutsift.arrays import Array
 from mutsift.drivers.genes.tally import Class, Tally
-from mutsift.matrices import dot
 from mutsift.stats.evidence import mixture_share
 
 
@@ -50,7 +49,7 @@ def rate_evidence(tally: Tally, gene_dispersion: float) -> tuple[Array, Array]:
     silent = np.vstack([_likelihood(tally, rows, [Class.SILENT], _LOG_FACTORS) for rows in blocks])
     variance = np.log1p(gene_dispersion)
     usual, stray = _normal(-variance / 2, variance), _normal(0, STRAY_LOG_DEVIATION**2)
-    share = mixture_share(np.log(dot(silent, stray) / dot(silent, usual)), USUAL_STRAY_SHARE)
+    share = mixture_share(np.log((silent @ stray) / (silent @ usual)), USUAL_STRAY_SHARE)
     factor = silent * ((1 - share) * usual + share * stray)
     logs = np.vstack([_block(tally, rows, factor[rows]) for rows in blocks])
     return logs[:, 0], logs[:, 1:]
