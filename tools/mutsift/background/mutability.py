@@ -1,17 +1,26 @@
 """The probability that background processes make a change in one patient (Brown et al. 2019)."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from mutsift.arrays import Array, run_starts
-from mutsift.background.gene_weights import GeneWeights, WeightKind, mutation_weights, snp_weights
+from mutsift.background.gene_weights import (
+    GeneWeights,
+    WeightKind,
+    mutation_weights,
+    read_snps,
+    snp_weights,
+)
 from mutsift.background.profile import Profile, build_profile
-from mutsift.background.supplied_profile import SuppliedProfile, at_burden
+from mutsift.background.supplied_profile import SuppliedProfile, at_burden, read_profile
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.panels import Territory
 from mutsift.errors import InputError
+from mutsift.io.sources import TableLike
 from mutsift.reference.changes import Changes
+from mutsift.reference.index import Reference
 
 # Keeps a probability below 1 in a territory so small that it is saturated.
 MAX_SITE_PROBABILITY = 1 - 1e-9
@@ -110,3 +119,30 @@ class MutabilityModel:
             cause = f"the {self.gene_weight} weight is counted in a cohort"
             raise InputError(cause, "Give its mutation files")
         return mutation_weights(cohort, self.gene_weight)
+
+
+def mutability_model(
+    reference: Reference,
+    *,
+    profile: TableLike | None = None,
+    signature: str | Mapping[str, float] | None = None,
+    profile_territory: str | None = None,
+    burden: float | None = None,
+    gene_weight: WeightKind | None = None,
+    snps: TableLike | None = None,
+    snp_window: int = DEFAULT_SNP_WINDOW,
+) -> MutabilityModel:
+    """The arguments are the commands' options of the same names."""
+    if profile is None and (signature is not None or profile_territory is not None):
+        cause = "--signature and --profile-territory describe a profile, and there is none"
+        raise InputError(cause, "Give its file with --profile")
+    if snps is not None and gene_weight not in (None, "snp"):
+        cause = f"the {gene_weight} weight does not use --snps"
+        raise InputError(cause, "Leave it out, or choose --gene-weight snp")
+    return MutabilityModel(
+        None if profile is None else read_profile(profile, signature, profile_territory),
+        burden,
+        gene_weight if snps is None else "snp",
+        None if snps is None else read_snps(snps, reference),
+        snp_window,
+    )

@@ -99,8 +99,7 @@ def command(
     findings = {"bscore": scores.summary}
     if recurrence is not None:
         from mutsift.analysis.recurrence import analyse_recurrence
-        from mutsift.figures.folders import write_folder
-        from mutsift.figures.recurrence import FIGURES, draw_figure
+        from mutsift.figures.folders import write_analysis
 
         limits = {name: scoring[name] for name in ("level", "genes")}
         result = analyse_recurrence(
@@ -110,6 +109,6 @@ def command(
             per_type=per_type,
             **limits,
         )
-        write_folder(job.outputs, recurrence, result.tables, FIGURES, draw_figure, svg)
+        write_analysis(job.outputs, recurrence, "recurrence", result.tables, svg=svg)
         findings["recurrence"] = result.summary
     job.write_summary(summary, cohort_summary(cohort), findings, weights)

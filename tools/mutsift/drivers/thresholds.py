@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,7 @@ import pyarrow as pa
 from mutsift.arrays import Array
 from mutsift.errors import InputError
 from mutsift.io.layouts import Layout
-from mutsift.io.sources import PathLike
+from mutsift.io.sources import TableLike, name_of
 from mutsift.io.tables import read_table
 from mutsift.reference.changes import labelled
 
@@ -61,9 +60,9 @@ class Thresholds:
 PUBLISHED = Thresholds(math.log10(8.03e-5), math.log10(3.44e-3), 10_000)
 
 
-def read_thresholds(source: PathLike) -> Thresholds:
+def read_thresholds(source: TableLike) -> Thresholds:
     """`published`, or the file that score-eval wrote."""
-    if os.fspath(source).lower() == "published":
+    if name_of(source).lower() == "published":
         return PUBLISHED
     table = read_table(source, _LAYOUT)
     rows = table.frame.reindex(columns=["call", *_NUMBERS])
