@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 from mutsift.drivers import strengths
-from mutsift.drivers.calls import Caller, calls_of
+from mutsift.drivers.calls import Caller
 from mutsift.drivers.table import strongest_first
 from mutsift.stats.tails import log_negative_binomial_tail
 
@@ -17,9 +17,7 @@ PROBABILITIES = st.sampled_from([0, 0.03, 0.2, 0.45, 0.6, 0.9, 0.96, 0.99, 0.999
 
 
 def caller_of(altering, silent=(), ratio=2.5):
-    probability = np.array([*altering, *silent], dtype=float)
-    is_silent = np.arange(len(probability)) >= len(altering)
-    return Caller.fit(probability, is_silent, is_silent, ratio, (len(altering), len(silent)))
+    return Caller.fit(np.array(altering, dtype=float), np.array(silent, dtype=float), ratio)
 
 
 @given(st.integers(0, 3000), st.floats(1e-7, 20), st.floats(1e-2, 10))
@@ -47,9 +45,6 @@ def test_qvalue_is_the_share_of_passengers_at_the_best_cutoff(altering, silent):
     caller = caller_of(altering, silent)
     found = caller.qvalues(np.array(altering, dtype=float))
     assert found == pytest.approx([plain(p) for p in altering], abs=1e-12)
-    assert (
-        list(caller.summary()["calls"].values()) == np.bincount(calls_of(found), None, 3).tolist()
-    )
 
 
 @given(st.lists(PROBABILITIES, max_size=60), st.lists(PROBABILITIES, max_size=4))
@@ -67,7 +62,8 @@ def test_without_a_list_a_change_stands_on_its_own_probability():
 def test_decoys_withhold_the_calls_that_they_match_and_no_stronger_one():
     caller = caller_of([0.9999] + [0.99] * 40, silent=[0.99] * 10)
     assert caller.qvalues(np.array([0.9999, 0.99])) == pytest.approx([1e-4, 25 / 41])
-    facts = caller.summary()
+    facts = caller.summary(np.array([0.9999] + [0.99] * 40), np.full(10, 0.99), (50, 10))
+    assert facts["calls"]["not_significant"] == 49
     assert (facts["calls"]["driver"], facts["drivers_without_decoys"]) == (1, 41)
 
 

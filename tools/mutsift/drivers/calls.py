@@ -1,7 +1,6 @@
 """From driver probabilities to q-values and calls, with silent changes as a check."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -22,76 +21,47 @@ def calls_of(qvalue: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Caller:
-    """The list that a cohort's own changes make. Any other change is placed into it.
+    """The list that a cohort's own changes make. Any other change is placed into it."""
 
-    The arrays are chances of being a passenger, in rising order, as far as they can give q < 1.
-    """
-
-    altering: Array
-    silent: Array
-    decoys: Array  # the silent changes that stand for passengers
+    cutoffs: Array  # the listed changes' chances of being passengers, rising
+    by_model: Array  # the expected share of passengers among those that pass each cut-off
+    checked: Array  # that, or the decoys' share where it is larger, at the best cut-off from there
     ratio: float  # non-silent passengers for each silent one; 0 without silent changes
-    seen: tuple[int, int]  # all non-silent and silent changes
 
     @classmethod
-    def fit(
-        cls,
-        probability: Array,
-        is_silent: Array,
-        is_decoy: Array,
-        ratio: float,
-        seen: tuple[int, int],
-    ) -> Self:
-        is_listed = probability > LEAST_PROBABILITY
-        altering, silent, decoys = (
-            np.sort(1 - probability[is_listed & kind]) for kind in (~is_silent, is_silent, is_decoy)
-        )
-        return cls(altering, silent, decoys, ratio, seen)
+    def fit(cls, altering: Array, decoys: Array, ratio: float) -> Self:
+        """From the probabilities of the non-silent changes, and of the silent decoys."""
+        doubts = np.sort(1 - altering[altering > LEAST_PROBABILITY])
+        cutoffs = np.unique(doubts)
+        passing = np.searchsorted(doubts, cutoffs, side="right")
+        by_model = np.cumsum(doubts)[passing - 1] / passing
+        false = ratio * np.searchsorted(np.sort(1 - decoys), cutoffs, side="right")
+        rates = np.clip(false / passing, by_model, 1)
+        return cls(cutoffs, by_model, np.minimum.accumulate(rates[::-1])[::-1], ratio)
 
-    def qvalues(self, probability: Array) -> Array:
+    def qvalues(self, probability: Array, with_decoys: bool = True) -> Array:
+        """Between the cohort's changes, and beyond them, the share runs in a straight line."""
         qvalue, rows = np.ones(len(probability)), np.flatnonzero(probability > LEAST_PROBABILITY)
-        qvalue[rows] = self._qvalues(1 - probability[rows], self._checked)
+        doubt, rates = 1 - probability[rows], self.checked if with_decoys else self.by_model
+        in_list = np.interp(doubt, np.r_[0, self.cutoffs, 1], np.r_[0, rates, 1])
+        qvalue[rows] = np.clip(DRIVER * doubt / probability[rows], in_list, 1)
         return qvalue
 
-    def _qvalues(self, doubt: Array, rates: Array) -> Array:
-        """Between the cohort's changes, and beyond them, the rate runs in a straight line."""
-        in_list = np.interp(doubt, np.r_[0, self._cutoffs, 1], np.r_[0, rates, 1])
-        return np.clip(DRIVER * doubt / (1 - doubt), in_list, 1)
-
-    @cached_property
-    def _cutoffs(self) -> Array:
-        return np.unique(self.altering)
-
-    @cached_property
-    def _passing(self) -> Array:
-        return np.searchsorted(self.altering, self._cutoffs, side="right")
-
-    @cached_property
-    def _by_model(self) -> Array:
-        """At each cut-off, the expected share of passengers among the changes that pass it."""
-        return np.cumsum(self.altering)[self._passing - 1] / self._passing
-
-    @cached_property
-    def _checked(self) -> Array:
-        """That share, or the decoys' where it is larger, at the best cut-off from each one on."""
-        false = self.ratio * np.searchsorted(self.decoys, self._cutoffs, side="right")
-        rates = np.clip(false / self._passing, self._by_model, 1)
-        return np.minimum.accumulate(rates[::-1])[::-1]
-
-    def _calls(self, doubt: Array, rates: Array, total: int) -> dict[str, int]:
-        counts = np.bincount(calls_of(self._qvalues(doubt, rates)), minlength=len(CALLS)).tolist()
-        return dict(zip(CALLS, [*counts[:-1], total - sum(counts[:-1])], strict=True))
-
-    def summary(self) -> dict[str, Any]:
-        calls = self._calls(self.altering, self._checked, self.seen[0])
-        silent = self._calls(self.silent, self._checked, self.seen[1])
-        drivers, by_model = calls["driver"], self._calls(self.altering, self._by_model, 0)["driver"]
-        false = self.ratio * silent["driver"]
+    def summary(self, altering: Array, silent: Array, seen: tuple[int, int]) -> dict[str, Any]:
+        """Of `seen` changes of the two kinds, with the probabilities of those that have any."""
+        calls, silent_calls = map(self._counts, (altering, silent), seen)
+        drivers, false = calls["driver"], self.ratio * silent_calls["driver"]
+        by_model = int((self.qvalues(altering, with_decoys=False) < DRIVER).sum())
         return {
             "calls": calls,
-            "silent_calls": silent,
+            "silent_calls": silent_calls,
             "non_silent_per_silent": self.ratio or None,
             "silent_fdr": false / drivers if self.ratio and drivers else None,
             "qvalue_follows_decoys": by_model > drivers,
             "drivers_without_decoys": by_model,
         }
+
+    def _counts(self, probability: Array, seen: int) -> dict[str, int]:
+        counts = np.bincount(calls_of(self.qvalues(probability)), minlength=len(CALLS))
+        counts[-1] += seen - len(probability)
+        return dict(zip(CALLS, counts.tolist(), strict=True))

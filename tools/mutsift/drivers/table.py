@@ -32,7 +32,7 @@ from mutsift.reference.index import Reference
 from mutsift.runtime import in_threads, side_by_side
 
 MOST_ROWS = 20_000_000
-# In the order of the table, which uses the last only for sorting.
+# In the order of the table, which uses `log_pvalue` only for sorting.
 SCORES = (
     *("mutability", "observed", "patients", "bscore", "log10_bscore", "expected", "pvalue"),
     *("qvalue", *COLUMNS, "call", "in_selected_gene", "within_gene_qvalue"),
@@ -164,7 +164,12 @@ def score_changes(fit: GroupModel, changes: Changes) -> dict[str, Any]:
     scores = parts[0] | parts[1] | parts[2]
     scores["within_gene_qvalue"] = scores.pop("gene_qvalue")
     group = labelled(np.zeros(len(changes), np.int8), [fit.name])
-    return {"group": group, **parts[3], **{name: scores[name] for name in SCORES}}
+    columns = {"group": group, **parts[3], **{name: scores[name] for name in SCORES}}
+    if (effects := fit.selection.effects) is not None:
+        effect = effects.of(changes)
+        columns["effect"] = pa.array(effect, from_pandas=True)
+        columns["priority"] = np.log(columns["selection"]) + np.nan_to_num(effect)
+    return columns
 
 
 def _rank(

@@ -1,6 +1,6 @@
 """The probability that a change is a driver: is its gene selected, and is it one of the reasons?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,8 @@ class Verdicts:
     gene_probability: Array
     strengths: Strengths
     fractions: dict[Level, Fractions]
-    callers: dict[Level, Caller]
+    callers: dict[Level, Caller] = field(default_factory=dict)
+    facts: dict[Level, dict[str, Any]] = field(default_factory=dict)  # `Caller.summary`
 
     @property
     def background(self) -> Background:
@@ -73,6 +74,10 @@ class Verdicts:
     def probability(self, changes: Changes, share: Array, flags: Array) -> Array:
         return share * self.gene_probability[changes.gene] * ~is_withheld(flags)
 
+    def probability_of(self, changes: Changes) -> Array:
+        flags = self.fractions[changes.level].flag_of(changes.ids)
+        return self.probability(changes, self.share(changes), flags)
+
     def share(self, changes: Changes) -> Array:
         """That of the protein change; 0 in an unselected gene, and where nobody was sequenced."""
         share = np.zeros(len(changes))
@@ -93,7 +98,7 @@ class Verdicts:
             "dispersion": background.dispersion,
             "gene_dispersion": background.gene_dispersion,
             "dispersion_from": "silent changes" if background.has_silent else "cautious default",
-            **self.callers[level].summary(),
+            **self.facts[level],
             "flags": dict(zip(FLAGS[1:], flags[1:], strict=True)),
             "selected_genes": sorted(names[self.gene_probability >= LIKELY]),
             "smallest_callable_count": smallest_callable_count(background, max(tests, 1)),
@@ -107,23 +112,29 @@ def fit_verdicts(
     levels: list[Level],
 ) -> Verdicts:
     gene_probability = gene_probability * (gene_probability >= NEGLIGIBLE)
-    strengths = fit_strengths(selection, gene_probability)
-    verdicts = Verdicts(selection, gene_probability, strengths, fractions, {})
-    return replace(verdicts, callers={level: _fit_caller(verdicts, level) for level in levels})
-
-
-def _fit_caller(verdicts: Verdicts, level: Level) -> Caller:
-    background = verdicts.background
-    seen = background.counts.seen[level]
-    changes = seen.take(rows_in_genes(seen, verdicts.gene_probability > 0))
-    flags = verdicts.fractions[level].flag_of(changes.ids)
-    probability = verdicts.probability(changes, verdicts.share(changes), flags)
-    is_silent = changes.impact == Impact.SILENT
+    plain = replace(selection, effects=None)
+    # Effects only move changes along the list, so a gene without them keeps its calls.
+    without = Verdicts(plain, gene_probability, fit_strengths(plain, gene_probability), fractions)
+    verdicts, background = replace(without, selection=selection), selection.background
     expected = background.by_gene.sum(axis=0)
-    ratio = expected.sum() / expected[Impact.SILENT] - 1 if background.has_silent else 0
-    silent = int(np.count_nonzero(seen.impact == Impact.SILENT))
-    is_decoy = is_silent & ~is_beside_intron(changes)
-    return Caller.fit(probability, is_silent, is_decoy, float(ratio), (len(seen) - silent, silent))
+    ratio = float(expected.sum() / expected[Impact.SILENT] - 1) if background.has_silent else 0
+
+    callers, facts = {}, {}
+    for level in levels:
+        seen = background.counts.seen[level]
+        changes = seen.take(rows_in_genes(seen, gene_probability > 0))
+        is_silent = changes.impact == Impact.SILENT
+        probability = without.probability_of(changes)
+        decoys = probability[is_silent & ~is_beside_intron(changes)]
+        callers[level] = Caller.fit(probability[~is_silent], decoys, ratio)
+        if selection.effects is not None:
+            probability = verdicts.probability_of(changes)
+        silent = int(np.count_nonzero(seen.impact == Impact.SILENT))
+        totals = len(seen) - silent, silent
+        facts[level] = callers[level].summary(
+            probability[~is_silent], probability[is_silent], totals
+        )
+    return replace(verdicts, callers=callers, facts=facts)
 
 
 def is_beside_intron(changes: Changes) -> Array:

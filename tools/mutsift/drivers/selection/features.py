@@ -7,6 +7,7 @@ from Bio.Align import substitution_matrices
 
 from mutsift.arrays import Array
 from mutsift.drivers.selection.tallies import EIGHTHS, Tallies, damped, place_of
+from mutsift.effects.effects import Effects
 from mutsift.reference import codons
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import AMINO_ACIDS, Impact
@@ -31,6 +32,8 @@ WIDTHS = (5, 20, 160)
 # Counts added to both sides of a ratio, so that thin evidence stays near no evidence.
 GENE_PRIOR, WINDOW_PRIOR, CODON_PRIOR, REPEAT_PRIOR = 3.0, 1.0, 0.3, 2.0
 MISSENSE_PER_CODON = 6
+# In standard deviations. A skewed table of effects reaches 10.
+MOST_EFFECT = 3
 
 
 def _standardised(values: Array, among: Array) -> Array:
@@ -58,10 +61,17 @@ class Features:
     """The features of some changes of one impact, each worked out when it is first asked for."""
 
     def __init__(
-        self, tallies: Tallies, impact: int, changes: Changes, counts: Array, expected: Array
+        self,
+        tallies: Tallies,
+        impact: int,
+        changes: Changes,
+        counts: Array,
+        expected: Array,
+        effects: Effects | None = None,
     ) -> None:
         self._tallies, self._impact, self._changes = tallies, impact, changes
-        self._counts, self._expected = counts, expected.astype(np.float32)
+        self._counts, self.expected = counts, expected.astype(np.float32)
+        self._effects = effects
         self.constant = np.ones(len(changes), dtype=np.float32)
 
     def term(self, name: str) -> Array:
@@ -83,7 +93,7 @@ class Features:
 
     def _enrichment(self, impact: int) -> Array:
         observed = self._others(self._tallies.damped, impact, self._own) / EIGHTHS
-        expected = self._others(self._tallies.expected, impact, self._expected)
+        expected = self._others(self._tallies.expected, impact, self.expected)
         return np.log((observed + GENE_PRIOR) / (expected + GENE_PRIOR))
 
     @cached_property
@@ -208,6 +218,19 @@ class Features:
     @cached_property
     def severity(self) -> Array:
         return SEVERITY.take(self._old * len(codons.AMINO_ACIDS) + self._new)
+
+    @cached_property
+    def _effect(self) -> Array:
+        assert self._effects is not None
+        return self._effects.of(self._changes)
+
+    @cached_property
+    def has_effect(self) -> Array:
+        return np.isfinite(self._effect)
+
+    @cached_property
+    def effect(self) -> Array:
+        return np.nan_to_num(self._effect).clip(-MOST_EFFECT, MOST_EFFECT)
 
     @cached_property
     def volume(self) -> Array:

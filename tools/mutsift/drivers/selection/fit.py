@@ -4,7 +4,7 @@ selection, low, high = fit_selection(fit_background(cohort)).estimate(changes)
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from mutsift.drivers.selection.features import Features
 from mutsift.drivers.selection.posterior import Lattice, Prior, logistic
 from mutsift.drivers.selection.sampling import SEEN_ROWS, sample_changes
 from mutsift.drivers.selection.tallies import Tallies
-from mutsift.drivers.selection.terms import TERMS, Terms
+from mutsift.drivers.selection.terms import EFFECT_TERMS, TERMS, Terms
+from mutsift.effects.effects import Effects
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import Impact
 
@@ -39,6 +40,7 @@ def fit_weights(
     stands_for: Array,
     usual: Array,
     precision: Array,
+    scale_offset: Array | float = 0,
 ) -> Array:
     """The posterior mode of the weights of the location, followed by those of the log scale.
 
@@ -50,7 +52,7 @@ def fit_weights(
     def evaluate(weights: Array) -> tuple[Array, list[Array]]:
         single = weights.astype(np.float32)
         logs, *scores = lattice.likelihood(
-            offset + single[:split] @ for_location, single[split:] @ for_scale
+            offset + single[:split] @ for_location, scale_offset + single[split:] @ for_scale
         )
         return logs, scores
 
@@ -61,6 +63,8 @@ def fit_weights(
 class Selection:
     background: Background
     weights: dict[Impact, Terms]
+    effects: Effects | None = None
+    effect_weights: Terms = EFFECT_TERMS
 
     def tallies_for(self, changes: Changes) -> Tallies:
         """No feature looks beyond a change's own gene, so the other genes need no tallying."""
@@ -91,16 +95,37 @@ class Selection:
             members = np.flatnonzero((changes.impact == impact) & (expected > 0))
             for start in range(0, len(members), BLOCK):
                 rows = members[start : start + BLOCK]
-                features = _features(tallies, impact, changes, counts, expected, rows)
-                yield rows, _sum(features, terms.location), _sum(features, terms.log_scale)
+                chosen = changes.take(rows), counts[rows], expected[rows]
+                features = Features(tallies, impact, *chosen, self.effects)
+                prior = _sums(features, terms)
+                if self.effects is not None and impact == Impact.ALTERING:
+                    prior += _sums(features, self.effect_weights) * features.has_effect
+                yield rows, prior[0], prior[1]
+
+    def with_effects(self, effects: Effects | None, terms: Terms = EFFECT_TERMS) -> "Selection":
+        """Effects add terms of their own, so that a change without one keeps its prior."""
+        if effects is None:
+            return self
+        tallies = Tallies(self.background, effects.has_gene)
+        changes, expected, stands_for = sample_changes(tallies)
+        counts, rows = tallies.count_of(changes), np.flatnonzero(np.isfinite(effects.of(changes)))
+        if counts[rows].any():
+            chosen = changes.take(rows), counts[rows], expected[rows]
+            features = Features(tallies, Impact.ALTERING, *chosen, effects)
+            offsets = _sums(features, self.weights[Impact.ALTERING])
+            terms = _fitted(terms, features, Lattice(counts[rows]), stands_for[rows], offsets)
+        return replace(self, effects=effects, effect_weights=terms)
 
     def summary(self) -> dict[str, dict[str, dict[str, float]]]:
+        named = {impact.name.lower(): terms for impact, terms in self.weights.items()}
+        if self.effects is not None:
+            named["effect"] = self.effect_weights
         return {
-            impact.name.lower(): {
+            kind: {
                 part: {name: round(weight, 3) for name, weight in getattr(terms, part).items()}
                 for part in ("location", "log_scale")
             }
-            for impact, terms in self.weights.items()
+            for kind, terms in named.items()
         }
 
 
@@ -113,48 +138,47 @@ def fit_selection(
     """The other arguments are for comparing models; `rows` is the size of the fitted sample."""
     tallies = Tallies(background)
     changes, expected, stands_for = sample_changes(tallies, rows)
-    counts = tallies.count_of(changes)
-    weights = dict(terms)
+    counts, weights = tallies.count_of(changes), dict(terms)
     for impact, usual in terms.items():
         members = np.flatnonzero(changes.impact == impact)
-        if not counts[members].any():
-            continue
-        features = _features(tallies, impact, changes, counts, expected, members)
-        centre = np.array([*usual.location.values(), *usual.log_scale.values()])
-        fitted = fit_weights(
-            Lattice(counts[members], prior),
-            (_design(features, usual.location), _design(features, usual.log_scale)),
-            np.log(expected[members].astype(np.float32)),
-            stands_for[members],
-            centre,
-            np.full(len(centre), usual.deviation**-2),
-        ).tolist()
-        split = len(usual.location)
-        weights[impact] = Terms(
-            dict(zip(usual.location, fitted[:split], strict=True)),
-            dict(zip(usual.log_scale, fitted[split:], strict=True)),
-        )
+        if counts[members].any():
+            chosen = changes.take(members), counts[members], expected[members]
+            lattice = Lattice(counts[members], prior)
+            features, offsets = Features(tallies, impact, *chosen), np.zeros(2, np.float32)
+            weights[impact] = _fitted(usual, features, lattice, stands_for[members], offsets)
     return Selection(background, weights)
 
 
-def _features(
-    tallies: Tallies,
-    impact: Impact,
-    changes: Changes,
-    counts: Array,
-    expected: Array,
-    rows: Array,
-) -> Features:
-    return Features(tallies, impact, changes.take(rows), counts[rows], expected[rows])
+def _fitted(
+    usual: Terms, features: Features, lattice: Lattice, stands_for: Array, offsets: Array
+) -> Terms:
+    """`offsets` are the location and the log scale that the terms add to."""
+    centre = np.array([*usual.location.values(), *usual.log_scale.values()])
+    fitted = fit_weights(
+        lattice,
+        (_design(features, usual.location), _design(features, usual.log_scale)),
+        np.log(features.expected) + offsets[0],
+        stands_for,
+        centre,
+        np.full(len(centre), usual.deviation**-2),
+        offsets[1],
+    ).tolist()
+    split = len(usual.location)
+    return Terms(
+        dict(zip(usual.location, fitted[:split], strict=True)),
+        dict(zip(usual.log_scale, fitted[split:], strict=True)),
+    )
 
 
 def _design(features: Features, names: Mapping[str, float]) -> Array:
     return np.stack([features.term(name) for name in names])
 
 
-def _sum(features: Features, weights: Mapping[str, float]) -> Array:
+def _sums(features: Features, terms: Terms) -> Array:
+    """The location and the log scale."""
     # Not a matrix product, whose rounding would depend on which other rows are asked for.
-    total = np.zeros_like(features.constant)
-    for name, weight in weights.items():
-        total += weight * features.term(name)
-    return total
+    totals = np.zeros((2, len(features.constant)), np.float32)
+    for total, weights in zip(totals, (terms.location, terms.log_scale), strict=True):
+        for name, weight in weights.items():
+            total += weight * features.term(name)
+    return totals

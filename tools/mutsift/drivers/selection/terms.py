@@ -72,3 +72,15 @@ TERMS = {
         log_scale={"constant": -1.08, "truncating": 0.24, "splice": -0.03},
     ),
 }
+
+# Added for a missense change that has an effect, which takes over some of the work of `severity`.
+EFFECT_TERMS = Terms(
+    location={
+        "selected": 0.0,
+        "selected*effect": 0.2,
+        "disabled*effect": 0.2,
+        "selected*severity": 0.0,
+        "selected*region": 0.0,
+    },
+    log_scale={"selected": 0.0},
+)
