@@ -121,10 +121,7 @@ def real_cohorts(data, reference):
 
 def part_of(cohort, is_member):
     """The cohort of the patients in a mask."""
-    is_kept, sample = is_member[cohort.patient_of_sample], cohort.hits["sample"].to_numpy()
-    hits = cohort.hits.assign(sample=(np.cumsum(is_kept) - 1)[sample])[is_kept[sample]]
-    samples = cohort.samples[is_kept].reset_index(drop=True)
-    return replace(cohort, samples=samples, hits=hits.reset_index(drop=True))
+    return cohort.subset(is_member[cohort.patient_of_sample], cohort.name)
 
 
 def halves_of(cohort, seed):

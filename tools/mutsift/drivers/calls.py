@@ -47,9 +47,9 @@ class Caller:
         qvalue[rows] = np.clip(DRIVER * doubt / probability[rows], in_list, 1)
         return qvalue
 
-    def summary(self, altering: Array, silent: Array, seen: tuple[int, int]) -> dict[str, Any]:
-        """Of `seen` changes of the two kinds, with the probabilities of those that have any."""
-        calls, silent_calls = map(self._counts, (altering, silent), seen)
+    def summary(self, altering: Array, silent: Array) -> dict[str, Any]:
+        """From the probabilities of the cohort's changes of the two kinds."""
+        calls, silent_calls = self._counts(altering), self._counts(silent)
         drivers, false = calls["driver"], self.ratio * silent_calls["driver"]
         by_model = int((self.qvalues(altering, with_decoys=False) < DRIVER).sum())
         return {
@@ -61,7 +61,6 @@ class Caller:
             "drivers_without_decoys": by_model,
         }
 
-    def _counts(self, probability: Array, seen: int) -> dict[str, int]:
+    def _counts(self, probability: Array) -> dict[str, int]:
         counts = np.bincount(calls_of(self.qvalues(probability)), minlength=len(CALLS))
-        counts[-1] += seen - len(probability)
         return dict(zip(CALLS, counts.tolist(), strict=True))

@@ -1,13 +1,16 @@
 """What the carriers' read fractions say against a change: an artefact, or a germline variant."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from mutsift.arrays import Array, look_up
 from mutsift.cohort.cohort import Carriers, Cohort
+from mutsift.cohort.counts import LEVELS
 from mutsift.reference.changes import Changes, Level
+from mutsift.reference.codons import Impact
+from mutsift.reference.events import Events
 
 FLAGS = ("", "low_vaf", "half_vaf", "artefact", "germline")
 NONE, LOW_VAF, HALF_VAF, ARTEFACT, GERMLINE = range(len(FLAGS))
@@ -71,15 +74,15 @@ class Fractions:
     flags: Array  # indices into FLAGS
 
     @classmethod
-    def fit(cls, carriers: Carriers, tumours: Tumours, fractions: Array) -> Self:
+    def fit(cls, carriers: Carriers[Any], tumours: Tumours) -> Self:
         ids, observed = carriers.changes.ids, carriers.observed
         owner = np.repeat(np.arange(len(ids)), observed)
-        _, (median,) = quantiles(owner, fractions, len(ids), 0.5)
+        _, (median,) = quantiles(owner, carriers.vaf, len(ids), 0.5)
         thousandths = np.nan_to_num(np.rint(median * STEPS), nan=UNKNOWN).astype(np.uint16)
 
-        rows = np.flatnonzero((observed > 1)[owner] & np.isfinite(fractions))
+        rows = np.flatnonzero((observed > 1)[owner] & np.isfinite(carriers.vaf))
         recurrent, owner = np.unique(owner[rows], return_inverse=True)
-        vaf, patient = fractions[rows], carriers.patient[rows]
+        vaf, patient = carriers.vaf[rows], carriers.patient[rows]
         usual, clonal = tumours.median[patient], tumours.upper_quartile[patient]
         low = _evidence(owner, vaf < LOW * usual, np.isfinite(usual))
         half = _evidence(owner, np.abs(vaf - 0.5) <= NEAR_HALF, clonal < 0.5 - NEAR_HALF)
@@ -90,34 +93,52 @@ class Fractions:
         ).astype(np.int8)
         return cls(ids, thousandths, ids[recurrent[flags > NONE]], flags[flags > NONE])
 
-    def vaf_of(self, ids: Array) -> Array:
+
+@dataclass(frozen=True, eq=False)
+class Reads:
+    """A cohort's `Fractions` at each level."""
+
+    of_substitutions: dict[Level, Fractions]
+    of_events: dict[Level, Fractions]
+
+    @classmethod
+    def of(cls, cohort: Cohort) -> Self:
+        tumours = Tumours.of(cohort)
+        return cls(
+            {level: Fractions.fit(cohort.carriers(level), tumours) for level in LEVELS},
+            {level: Fractions.fit(cohort.event_carriers(level), tumours) for level in LEVELS},
+        )
+
+    def _fractions(self, changes: Changes | Events) -> Fractions:
+        by_level = self.of_events if isinstance(changes, Events) else self.of_substitutions
+        return by_level[changes.level]
+
+    def vaf(self, changes: Changes | Events) -> Array:
         """NaN for a change that was not seen, or seen without read counts."""
-        found = self.thousandths
-        if ids is not self.ids:
-            found = look_up(self.ids, found, ids, UNKNOWN)
+        fractions = self._fractions(changes)
+        found = fractions.thousandths
+        if changes.ids is not fractions.ids:
+            found = look_up(fractions.ids, found, changes.ids, UNKNOWN)
         return np.where(found == UNKNOWN, np.nan, found / STEPS)
 
-    def flag_of(self, ids: Array) -> Array:
-        return look_up(self.flagged_ids, self.flags, ids, NONE)
+    def flags(self, changes: Changes | Events) -> Array:
+        """Indices into FLAGS."""
+        fractions = self._fractions(changes)
+        return look_up(fractions.flagged_ids, fractions.flags, changes.ids, NONE)
 
-    def is_flagged(self, ids: Array) -> Array:
-        """Such a change is no evidence for its gene."""
-        return self.flag_of(ids) != NONE
+    def is_suspect(self, changes: Changes | Events) -> Array:
+        """What may not speak for its gene. Silent changes stay, as decoys for what has no flag."""
+        return (self.flags(changes) != NONE) & (changes.impact != Impact.SILENT)
 
+    def is_withheld(self, changes: Changes | Events) -> Array:
+        return self.flags(changes) >= ARTEFACT
 
-def is_withheld(flags: Array) -> Array:
-    return flags >= ARTEFACT
+    def summary(self, level: Level) -> dict[str, int]:
+        flags = np.append(self.of_substitutions[level].flags, self.of_events[level].flags)
+        return dict(zip(FLAGS[1:], np.bincount(flags, None, len(FLAGS))[1:].tolist(), strict=True))
 
 
 def _evidence(owner: Array, is_suspect: Array, tells: Array) -> Array:
     """For each change, the log likelihood ratio of false to real, from the carriers who tell."""
     logs = np.log([(1 - IF_FALSE) / (1 - IF_REAL), IF_FALSE / IF_REAL])
     return np.bincount(owner, logs.take(is_suspect) * tells)
-
-
-def carrier_fractions(cohort: Cohort, level: Level) -> Array:
-    """The fraction for each entry of `cohort.carriers(level).patient`."""
-    snvs, size = cohort.snvs, len(cohort.patients)
-    changes = Changes.of_substitutions(cohort.reference, snvs["substitution"].to_numpy(), level)
-    pairs = changes.ids * size + snvs["patient"].to_numpy()
-    return snvs["vaf"].to_numpy()[np.unique(pairs, return_index=True)[1]]

@@ -6,16 +6,15 @@ from mutsift.background.fit import Background, fit_background
 from mutsift.background.mutability import Mutabilities, MutabilityModel
 from mutsift.background.profile import Profile, build_profile
 from mutsift.cohort.cohort import Cohort
-from mutsift.cohort.counts import LEVELS, Counts, Origin
+from mutsift.cohort.counts import Counts, Origin
 from mutsift.cohort.samples import POOLED
-from mutsift.drivers.flags import Fractions, Tumours, carrier_fractions
+from mutsift.drivers.flags import Reads
 from mutsift.drivers.genes.fit import GeneTests, fit_genes
 from mutsift.drivers.selection.fit import Selection, fit_selection
 from mutsift.drivers.verdicts import Verdicts, fit_verdicts
 from mutsift.effects.effects import Effects
 from mutsift.errors import counted, some_of
 from mutsift.reference.changes import Level
-from mutsift.reference.codons import Impact
 from mutsift.reference.index import Reference
 from mutsift.runtime import side_by_side, track
 
@@ -102,24 +101,14 @@ def _fit_group(
 ) -> GroupModel:
     # Both jobs start from this, which is counted once and kept.
     seen = cohort.carriers("nucleotide").changes
-    profile, fractions = side_by_side(lambda: build_profile(cohort), lambda: _fractions(cohort))
+    profile, reads = side_by_side(lambda: build_profile(cohort), lambda: Reads.of(cohort))
     mutabilities = mutability.for_cohort(cohort, profile)
     prior = None if mutability.profile is None else mutabilities.rates
     background = fit_background(cohort, prior, pooled)
-    # Flagged silent changes stay, as decoys for the artefacts that escape a flag.
-    suspect = fractions["nucleotide"].is_flagged(seen.ids) & (seen.impact != Impact.SILENT)
     genes, selection = side_by_side(
-        lambda: fit_genes(cohort, background, suspect=suspect),
+        lambda: fit_genes(cohort, background, suspect=reads.is_suspect(seen)),
         lambda: fit_selection(background).with_effects(effects),
     )
     levels: list[Level] = ["codon", *([level] if level != "codon" else [])]
-    verdicts = fit_verdicts(selection, genes.probability, fractions, levels)
+    verdicts = fit_verdicts(selection, genes.probability, reads, levels)
     return GroupModel(cohort.name, profile, mutabilities, background, genes, selection, verdicts)
-
-
-def _fractions(cohort: Cohort) -> dict[Level, Fractions]:
-    tumours = Tumours.of(cohort)
-    return {
-        level: Fractions.fit(cohort.carriers(level), tumours, carrier_fractions(cohort, level))
-        for level in LEVELS
-    }

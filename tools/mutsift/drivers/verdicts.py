@@ -9,13 +9,14 @@ import pyarrow as pa
 from mutsift.arrays import Array
 from mutsift.background.fit import Background
 from mutsift.drivers.calls import CALLS, DRIVER, Caller, calls_of
-from mutsift.drivers.flags import FLAGS, Fractions, is_withheld
+from mutsift.drivers.flags import FLAGS, Reads
 from mutsift.drivers.selection.fit import BLOCK, Selection, protein_changes
 from mutsift.drivers.selection.tallies import rows_in_genes
 from mutsift.drivers.strengths import LIKELY, Strengths, evidence_for, fit_strengths
 from mutsift.errors import counted
 from mutsift.reference.changes import Changes, Level, labelled
 from mutsift.reference.codons import SLOTS, Impact
+from mutsift.reference.events import Events
 from mutsift.stats.gamma_poisson import combined
 from mutsift.stats.tails import log_negative_binomial_tail
 
@@ -36,7 +37,7 @@ class Verdicts:
     selection: Selection
     gene_probability: Array
     strengths: Strengths
-    fractions: dict[Level, Fractions]
+    reads: Reads
     callers: dict[Level, Caller] = field(default_factory=dict)
     facts: dict[Level, dict[str, Any]] = field(default_factory=dict)  # `Caller.summary`
 
@@ -54,29 +55,24 @@ class Verdicts:
             "expected": expected,
             "pvalue": np.exp(log_pvalue),
             "log_pvalue": log_pvalue,
-            **self.judge(changes, self.share(changes), self.fractions[changes.level]),
+            **self.judge(changes, self.share(changes)),
         }
 
-    def judge(self, changes: Changes, share: Array, fractions: Fractions) -> dict[str, Any]:
+    def judge(self, changes: Changes | Events, share: Array) -> dict[str, Any]:
         """`share` is the probability of each change if its gene is selected."""
-        flags = fractions.flag_of(changes.ids)
-        probability = self.probability(changes, share, flags)
+        probability = self.probability(changes, share)
         qvalue = self.callers[changes.level].qvalues(probability)
         return {
             "driver_probability": probability,
             "qvalue": qvalue,
             "call": labelled(calls_of(qvalue), CALLS),
             "in_selected_gene": self.gene_probability[changes.gene] >= LIKELY,
-            "vaf": pa.array(fractions.vaf_of(changes.ids), from_pandas=True),
-            "flags": labelled(flags, FLAGS),
+            "vaf": pa.array(self.reads.vaf(changes), from_pandas=True),
+            "flags": labelled(self.reads.flags(changes), FLAGS),
         }
 
-    def probability(self, changes: Changes, share: Array, flags: Array) -> Array:
-        return share * self.gene_probability[changes.gene] * ~is_withheld(flags)
-
-    def probability_of(self, changes: Changes) -> Array:
-        flags = self.fractions[changes.level].flag_of(changes.ids)
-        return self.probability(changes, self.share(changes), flags)
+    def probability(self, changes: Changes | Events, share: Array) -> Array:
+        return share * self.gene_probability[changes.gene] * ~self.reads.is_withheld(changes)
 
     def share(self, changes: Changes) -> Array:
         """That of the protein change; 0 in an unselected gene, and where nobody was sequenced."""
@@ -91,7 +87,6 @@ class Verdicts:
     def summary(self, level: Level) -> dict[str, Any]:
         background = self.background
         tests = int(background.counts.territory.counts.changes(level).sum())
-        flags = np.bincount(self.fractions[level].flags, minlength=len(FLAGS)).tolist()
         names = background.counts.reference.genes["gene"]
         return {
             "tests": tests,
@@ -99,7 +94,7 @@ class Verdicts:
             "gene_dispersion": background.gene_dispersion,
             "dispersion_from": "silent changes" if background.has_silent else "cautious default",
             **self.facts[level],
-            "flags": dict(zip(FLAGS[1:], flags[1:], strict=True)),
+            "flags": self.reads.summary(level),
             "selected_genes": sorted(names[self.gene_probability >= LIKELY]),
             "smallest_callable_count": smallest_callable_count(background, max(tests, 1)),
         }
@@ -108,33 +103,46 @@ class Verdicts:
 def fit_verdicts(
     selection: Selection,
     gene_probability: Array,
-    fractions: dict[Level, Fractions],
+    reads: Reads,
     levels: list[Level],
+    events: dict[Level, tuple[Events, Array]] | None = None,
 ) -> Verdicts:
+    """`events` has the cohort's indels and multi-base changes, and the `share` of each."""
     gene_probability = gene_probability * (gene_probability >= NEGLIGIBLE)
-    plain = replace(selection, effects=None)
+    plain, background = replace(selection, effects=None), selection.background
     # Effects only move changes along the list, so a gene without them keeps its calls.
-    without = Verdicts(plain, gene_probability, fit_strengths(plain, gene_probability), fractions)
-    verdicts, background = replace(without, selection=selection), selection.background
+    without = Verdicts(plain, gene_probability, fit_strengths(plain, gene_probability), reads)
+    verdicts = replace(without, selection=selection)
     expected = background.by_gene.sum(axis=0)
     ratio = float(expected.sum() / expected[Impact.SILENT] - 1) if background.has_silent else 0
 
     callers, facts = {}, {}
     for level in levels:
-        seen = background.counts.seen[level]
-        changes = seen.take(rows_in_genes(seen, gene_probability > 0))
-        is_silent = changes.impact == Impact.SILENT
-        probability = without.probability_of(changes)
-        decoys = probability[is_silent & ~is_beside_intron(changes)]
-        callers[level] = Caller.fit(probability[~is_silent], decoys, ratio)
+        others = events[level] if events else None
+        altering, silent, decoys = _listed(without, level, others)
+        callers[level] = Caller.fit(altering, decoys, ratio)
         if selection.effects is not None:
-            probability = verdicts.probability_of(changes)
-        silent = int(np.count_nonzero(seen.impact == Impact.SILENT))
-        totals = len(seen) - silent, silent
-        facts[level] = callers[level].summary(
-            probability[~is_silent], probability[is_silent], totals
-        )
+            altering, silent, _ = _listed(verdicts, level, others)
+        facts[level] = callers[level].summary(altering, silent)
     return replace(verdicts, callers=callers, facts=facts)
+
+
+def _listed(
+    verdicts: Verdicts, level: Level, others: tuple[Events, Array] | None
+) -> tuple[Array, Array, Array]:
+    """The probabilities of the cohort's non-silent changes, its silent ones, and the decoys."""
+    seen = verdicts.background.counts.seen[level]
+    rows, probability = rows_in_genes(seen, verdicts.gene_probability > 0), np.zeros(len(seen))
+    changes, is_silent = seen.take(rows), seen.impact == Impact.SILENT
+    probability[rows] = verdicts.probability(changes, verdicts.share(changes))
+    decoys = probability[rows[is_silent[rows] & ~is_beside_intron(changes)]]
+    if others is not None:
+        events, share = others
+        # An indel takes over the row of the substitution that makes the same protein.
+        stays = ~np.isin(seen.ids, events.twin) if level == "codon" else slice(None)
+        probability = np.append(probability[stays], verdicts.probability(events, share))
+        is_silent = np.append(is_silent[stays], events.impact == Impact.SILENT)
+    return probability[~is_silent], probability[is_silent], decoys
 
 
 def is_beside_intron(changes: Changes) -> Array:
