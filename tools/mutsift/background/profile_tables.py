@@ -79,12 +79,17 @@ class Profiles:
         return f"#NSAMPLES\t{patients}\n" + "".join(rows)
 
 
-def build_profiles(cohort: Cohort, *, genome: PathLike | None = None) -> Profiles:
-    """Profiles of the pool and each cancer type; with `genome`, of SNVs outside genes too."""
+def build_profiles(
+    cohort: Cohort, *, genome: PathLike | None = None, fitted: dict[str, Profile] | None = None
+) -> Profiles:
+    """Profiles of the pool and each cancer type; with `genome`, of SNVs outside genes too.
+
+    `fitted` is a model's `profiles`, which then need not be built again.
+    """
     if genome is None:
         by_group = dict(
             in_threads(
-                lambda group: (group.name, build_profile(group)),
+                lambda group: (group.name, (fitted or {}).get(group.name) or build_profile(group)),
                 cohort.groups(),
                 ahead=len(cohort.cancer_types),
             )
