@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from mutation_files import as_bcf, bgzipped, cells, rows_of, tabbed, vcf_text, write
 from mutsift.cohort.readers import vcf
-from mutsift.cohort.readers.vcf_header import TUMOUR_ONLY, UNFILTERED
+from mutsift.cohort.readers.vcf import TUMOUR_ONLY, UNFILTERED
 from mutsift.errors import InputError
 from mutsift.io import sources
 from support import TEST_DATA, refusal, run
@@ -50,13 +50,20 @@ def test_the_tumour_is_found_in_either_column(read, tumour, normal, meta, sample
     assert cells(rows, "sample", "vaf", "flaw") == [(sample, 0.25, "")]
 
 
-def test_two_unmarked_columns_need_the_option(read):
-    record = f"{SITE} GT:AD {CLEAN} {MUTATED}"
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [(MUTATED, MUTATED)],
+        [(CLEAN, MUTATED)] * 30 + [(MUTATED, CLEAN)],
+        [("./.:.", MUTATED)] * 5,
+    ],
+    ids=["shared", "each has its own", "merged"],
+)
+def test_two_columns_that_the_reads_do_not_tell_apart_need_the_option(read, pairs):
+    records = [f"{SITE} GT:AD {first} {second}" for first, second in pairs]
     with pytest.raises(InputError, match=r"which column is the tumour \(a, b\).*--tumor-sample"):
-        read("a b", record)
-    with pytest.raises(InputError, match=r"names none of its columns \(a, b\)"):
-        read("a b", record, tumours=["c"])
-    assert cells(read("a b", record, tumours=["z", "b"]), "sample", "vaf") == [("b", 0.25)]
+        read("a b", *records)
+    assert set(cells(read("a b", *records, tumours=["z", "b"]), "sample")) == {"b"}
 
 
 def test_a_normal_alone_is_refused(read):

@@ -129,11 +129,11 @@ def test_what_the_csv_module_writes_comes_back(tmp_path_factory, rows, separator
 
 def test_numbers_are_never_guessed():
     assert [parse_integer(text) for text in ("1e+05", "1,234,567", "12.0")] == [10**5, 1234567, 12]
-    assert [parse_number(text, True) for text in ("0,25", "1,250", "25 %")] == [0.25, 1.25, 0.25]
+    assert [parse_number(text, ",") for text in ("0,25", "1,250", "25 %")] == [0.25, 1.25, 0.25]
     with pytest.raises(ValueError, match="thousands"):
         parse_integer("22.000")
     with pytest.raises(ValueError, match="thousands"):
-        parse_number("1,250", decimal_comma=False)
+        parse_number("1,250", "")
 
 
 @pytest.mark.parametrize(

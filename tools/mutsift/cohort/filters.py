@@ -1,7 +1,6 @@
 """Filters that judge a variant by its own row: FILTER, allele fractions, repeats and sites."""
 
 import logging
-import re
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -14,11 +13,12 @@ import pyarrow.compute as pc
 from mutsift.arrays import Array, run_starts, within_ranges
 from mutsift.cohort.ledger import Ledger, Reason
 from mutsift.cohort.raw import RawCohort
+from mutsift.cohort.readers.evidence import ALLOWED_FLAGS, flags_of
 from mutsift.cohort.regions import BED, parse_bed, require_known_contigs
-from mutsift.cohort.rules import Rules
+from mutsift.cohort.rules import MAX_POPULATION_AF, Rules
 from mutsift.cohort.variants import contig_rows, to_variants
 from mutsift.errors import InputError, counted, some_of
-from mutsift.io.cells import MISSING, categorical, codes_of, per_value, values_of
+from mutsift.io.cells import categorical, codes_of, per_value, values_of
 from mutsift.io.layouts import Layout, find_header
 from mutsift.io.sources import PathLike, open_source
 from mutsift.io.tables import Table, parse_table
@@ -26,9 +26,6 @@ from mutsift.reference.contigs import Contigs, locus
 
 log = logging.getLogger(__name__)
 
-# MC3 marks amplified DNA, which is no fault of a call; MuSE advises four tiers for exomes.
-_HARMLESS = ("pass", "wga", "native_wga_mix", "tier1", "tier2", "tier3", "tier4")
-ALLOWED_FLAGS = frozenset([*_HARMLESS, *(word.lower() for word in MISSING)])
 ANY_FLAG = "any"
 
 # A VCF is such a table too, below its "##" lines.
@@ -48,7 +45,7 @@ SITE_LIST = Layout(
 
 
 def failed_flags(text: str, rules: Rules) -> list[str]:
-    flags = (flag.strip() for flag in re.split("[;,]", text))
+    flags = flags_of(text)
     allowed = ALLOWED_FLAGS.union(rules.allow_filter)
     return [flag for flag in flags if flag.lower() not in allowed and ANY_FLAG not in allowed]
 
@@ -80,14 +77,16 @@ def apply_fractions(variants: pd.DataFrame, ledger: Ledger, rules: Rules) -> dic
             log.warning(f"--min-vaf kept {counted(unknown, 'row')} without an allele fraction.")
         findings["rows_without_vaf"] = unknown
         ledger.skip(vaf < np.float32(rules.min_vaf), Reason.low_vaf)
-    if rules.max_population_af is not None:
-        frequency = variants["population_af"].to_numpy()
-        if np.isnan(frequency).all():
-            log.warning("No row has a population frequency, so --max-population-af removed none.")
-        is_common = (frequency > np.float32(rules.max_population_af)) & ledger.is_open
+    frequency = variants["population_af"].to_numpy()
+    is_asked = rules.max_population_af is not None
+    if is_asked and rules.population_limit < 1 and np.isnan(frequency).all():
+        log.warning("No row has a population frequency, so --max-population-af removed none.")
+    is_common = (frequency > np.float32(rules.population_limit)) & ledger.is_open
+    if is_common.any() or is_asked:
         ledger.skip(is_common, Reason.common_in_population)
         findings["recurrent_sites_removed_as_common"] = sites = _recurrent(variants[is_common])
-        if sites:
+        # Above the default, a recurrent site is a polymorphism; far below it, perhaps a hotspot.
+        if sites and rules.population_limit < MAX_POPULATION_AF:
             log.warning(
                 f"--max-population-af removed recurrent sites; check that none is a true hotspot: "
                 f"{some_of(sites)}."

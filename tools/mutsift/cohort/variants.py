@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from mutsift.arrays import Array, stable_order
 from mutsift.cohort.ledger import REASON_NAMES, Ledger, Reason, reason_named
-from mutsift.cohort.readers.rows import ROW_SCHEMA
+from mutsift.cohort.readers.rows import BUILD_SEPARATOR, ROW_SCHEMA
 from mutsift.io.cells import MISSING, categorical, codes_of, per_value, relabelled, values_of
 from mutsift.io.tables import TEXT
 from mutsift.reference.contigs import POSITION_BITS, Contigs, build_named
@@ -50,10 +50,15 @@ def to_variants(tables: Sequence[pa.Table], contigs: Contigs) -> pd.DataFrame:
         for n, at in zip(names, contigs.find(names), strict=True)
     ]
     variants["chrom"] = categorical(codes_of(variants["chrom"]), known)
-    variants["build"] = relabelled(variants["build"], lambda label: build_named(label) or "")
+    variants["build"] = relabelled(variants["build"], _plain_builds)
     order = _sorted_order(variants, contigs)
     ordered = in_threads(lambda name: variants[name][order], VARIANT_COLUMNS)
     return pd.DataFrame(dict(zip(VARIANT_COLUMNS, ordered, strict=True)), copy=False)
+
+
+def _plain_builds(label: str) -> str:
+    builds = {build_named(each) for each in label.split(BUILD_SEPARATOR)}
+    return BUILD_SEPARATOR.join(sorted(filter(None, builds)))
 
 
 def contig_rows(chrom: pd.Series | pd.Categorical, contigs: Contigs) -> Array:
@@ -104,12 +109,22 @@ def _bases(allele: str) -> str:
     return NO_BASES if set(allele) == {"-"} else "" if allele in MISSING else allele
 
 
+def is_written_allele(allele: str) -> bool:
+    """Whether a cell holds an allele of any kind, even one that cannot be scored."""
+    return bool(re.fullmatch(r"[ACGTN]+|-|INS|DEL|[<*].*", _bases(allele)))
+
+
 def trimmed_change(ref: str, alt: str, other_alt: str) -> tuple[str, str, int, Reason]:
     """The two alleles without shared bases, how far that moves the position, and any flaw."""
     # Some SNV rows write "-" for the allele that did not change.
     hides_snv = alt == NO_BASES and len(ref) == len(other_alt) == 1 and NO_BASES != other_alt != ref
     if other_alt and (alt in ("", ref) or hides_snv):
         alt = other_alt
+    # dNdScv's tables may say only what kind of indel it is.
+    if alt == "DEL" and ref != NO_BASES:
+        alt = NO_BASES
+    if {ref, alt} & {"INS", "DEL"}:
+        return ref, alt, 0, Reason.symbolic_allele
     if not (re.fullmatch("[ACGT]+|-", ref) and re.fullmatch("[ACGT]+|-", alt)):
         return ref, alt, 0, Reason.unreadable_allele
     if ref == alt:

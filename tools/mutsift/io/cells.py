@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +17,7 @@ _MISSING_MARKS = ("", ".", "-", "---", "#N/A", "__UNKNOWN__")
 MISSING = (*_MISSING_MARKS, "NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null", "None")
 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.'\s])\d{3}(\1\d{3})*")
+_GROUPED_WITH_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}([,.'\s])\d{3}(?:\1\d{3})*(?!\1)[,.]\d+")
 
 
 def codes_of(column: Column) -> Array:
@@ -69,23 +70,36 @@ def parse_integer(text: str) -> int:
     return int(value)
 
 
-def parse_number(text: str, decimal_comma: bool) -> float:
-    """Raises ValueError, with the rest of a sentence about `text`."""
+def parse_number(text: str, mark: str) -> float:
+    """`mark` is the decimal mark, if known. Raises ValueError, with the rest of a sentence."""
     if text.endswith("%"):
-        return parse_number(text[:-1].strip(), decimal_comma) / 100
+        return parse_number(text[:-1].strip(), mark) / 100
+    if mixed := _GROUPED_WITH_DECIMALS.fullmatch(text):
+        return _to_float(text.replace(mixed[1], ""))
     if grouped := _GROUPED.fullmatch(text):
-        is_only_mark = grouped[1] in ",." and not grouped[2]
-        if not is_only_mark:
-            return float(text.replace(grouped[1], ""))
-        if grouped[1] == "," and not decimal_comma:
-            raise ValueError("may hold a decimal comma or a thousands separator")
+        may_be_decimal = grouped[1] in ",." and not grouped[2]
+        if may_be_decimal and not mark:
+            name = "point" if grouped[1] == "." else "comma"
+            raise ValueError(f"may hold a decimal {name} or a thousands separator")
+        if not may_be_decimal or grouped[1] != mark:
+            return float(re.sub(r"[,.'\s]", "", text))
     return _to_float(text)
 
 
+def decimal_mark(texts: Iterable[str]) -> str:
+    """The decimal mark that these numbers show, or "" if none does or they disagree."""
+    marks = set()
+    for text in texts:
+        number = text.removesuffix("%").strip()
+        if grouped := _GROUPED.fullmatch(number):
+            marks.add({",": ".", ".": ","}.get(grouped[1], "") if grouped[2] else "")
+        elif found := re.fullmatch(r"[+-]?(?:\d[\d,.'\s]*)?([,.])\d+([eE][+-]?\d+)?", number):
+            marks.add(found[1])
+    return "".join(marks) if len(marks - {""}) == 1 else ""
+
+
 def shows_decimal_comma(text: str) -> bool:
-    return bool(re.fullmatch(r"[+-]?\d*,\d+([eE][+-]?\d+)?\s?%?", text)) and not _GROUPED.fullmatch(
-        text
-    )
+    return decimal_mark([text]) == ","
 
 
 def _to_float(text: str) -> float:

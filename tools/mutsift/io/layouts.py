@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import islice
 from typing import Literal, Self
 
@@ -30,7 +31,8 @@ class Layout:
     `columns` gives each of our names the headers that may stand for it, best first; case, spaces
     and punctuation do not matter. A table without a known header is read by position, as
     `positional`, if a row, joined by tabs, matches `row_pattern`. With `others`, all remaining
-    columns are read too, under their own headers.
+    columns are read too, under their own headers; with `matching`, those whose `header_key`
+    matches one of its patterns. A last header that matches `spanning` stands for all further cells.
     """
 
     name: str
@@ -40,6 +42,8 @@ class Layout:
     positional: tuple[str, ...] = ()
     row_pattern: str = ""
     others: Kind | None = None
+    matching: Mapping[str, Kind] = field(default_factory=dict)
+    spanning: str = ""
 
     def with_headers(self, headers: Mapping[str, str]) -> Self:
         """The layout with the user's header for some of its columns ahead of the usual ones."""
@@ -64,6 +68,8 @@ class Header:
     first_line: int
     first_byte: int
     is_positional: bool = False
+    decimal_mark: str = ""  # of a workbook or data frame
+    has_decimal_points: bool = False  # somewhere in the first rows
 
     def has(self, headers: Mapping[str, str]) -> tuple[str, ...]:
         """The columns that were found under the header given for them."""
@@ -77,7 +83,12 @@ class Header:
     def kind(self, column: str) -> Kind:
         if column in self.layout.columns:
             return self.layout.kinds.get(column, "text")
-        return self.layout.others or "text"
+        return _matched_kind(self.layout, column) or self.layout.others or "text"
+
+
+def _matched_kind(layout: Layout, cell: str) -> Kind | None:
+    key = header_key(cell)
+    return next((kind for each, kind in layout.matching.items() if re.fullmatch(each, key)), None)
 
 
 @dataclass(frozen=True)
@@ -112,28 +123,53 @@ def split_line(text: str, separator: str, quoted: bool = False) -> list[str]:
         return [text]
 
 
+@lru_cache(maxsize=4096)
 def header_key(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell).lower()
 
 
-def find_header(source: Source, layouts: Sequence[Layout]) -> Header:
+def find_header(source: Source, layouts: Sequence[Layout], advice: str = "") -> Header:
     """The first layout whose columns the file has. A workbook is turned to the sheet with them."""
     if len(source.sheets) > 1:
         fitting = {}
         for sheet in source.sheets:
             source.turn_to(sheet)
             with suppress(InputError):
-                fitting[sheet] = _header_of_text(source, layouts)
+                fitting[sheet] = _header_of_text(source, layouts, advice)
         named = [sheet for sheet, header in fitting.items() if not header.is_positional]
         if len(meant := named or list(fitting)) > 1:
             raise source.several_sheets(meant)
         source.turn_to(
             meant[0] if meant else max(source.sheets, key=lambda s: len(source.sheets[s]))
         )
-    return _header_of_text(source, layouts)
+    return _with_first_rows(source, _header_of_text(source, layouts, advice))
 
 
-def _header_of_text(source: Source, layouts: Sequence[Layout]) -> Header:
+def _with_first_rows(source: Source, header: Header) -> Header:
+    """The header, with what only the rows below it tell."""
+    rows = source.head[header.first_byte : header.first_byte + 65536].lstrip(b"\r\n")
+    text = re.split(rb"[\r\n]", rows, maxsplit=1)[0].decode(errors="replace")
+    first, layout = split_line(text, header.separator), header.layout
+    cells, positions = list(header.cells), dict(header.positions)
+    surplus = len(first) - len(cells)
+    if layout.spanning and re.fullmatch(layout.spanning, header_key(cells[-1])):
+        cells += [f"{cells[-1]} {at + 2}" for at in range(surplus)]
+    elif surplus == 1 and first[-1].strip() and clean_cell(first[0]).isdigit():
+        # R writes row numbers as a first column, and gives that column no header.
+        cells, positions = ["", *cells], {name: at + 1 for name, at in positions.items()}
+    for at, cell in enumerate(cells if layout.matching else ()):
+        if cell not in layout.columns and _matched_kind(layout, cell):
+            positions.setdefault(cell, at)
+    return replace(
+        header,
+        cells=cells,
+        positions=positions,
+        decimal_mark=source.decimal_mark,
+        has_decimal_points=bool(re.search(rb"0\.(?<![\w.]..)\d", rows)),
+    )
+
+
+def _header_of_text(source: Source, layouts: Sequence[Layout], advice: str) -> Header:
     source.require_text()
     lines: list[_Line] = []
     for line in _top_lines(source.head):
@@ -154,7 +190,7 @@ def _header_of_text(source: Source, layouts: Sequence[Layout]) -> Header:
             if all(header.positions.get(column) == place for column, place in named):
                 return header
             break
-    raise _missing_columns(source, nearest)
+    raise _missing_columns(source, nearest, advice)
 
 
 def _top_lines(head: bytes) -> Iterator[_Line]:
@@ -255,7 +291,7 @@ def _nearest_miss(layouts: Sequence[Layout], lines: list[_Line]) -> Header:
     return max(misses, key=closeness, default=Header(layouts[0], "\t", [], {}, [], 2, 0))
 
 
-def _missing_columns(source: Source, nearest: Header) -> InputError:
+def _missing_columns(source: Source, nearest: Header, advice: str) -> InputError:
     layout = nearest.layout
     usual = {column: (*layout.columns[column], column)[0] for column in layout.required}
     needed = ", ".join(usual.values())
@@ -268,4 +304,4 @@ def _missing_columns(source: Source, nearest: Header) -> InputError:
     else:
         cause = f"the header has no column {' or '.join(missing)}"
     remedy = f"{layout.name[0].upper()}{layout.name[1:]} needs a header with {needed}"
-    return source.error(cause, remedy, nearest.first_line - 1)
+    return source.error(cause, f"{remedy}. {advice}" if advice else remedy, nearest.first_line - 1)

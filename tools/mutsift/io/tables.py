@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -13,9 +14,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from mutsift.arrays import Array
 from mutsift.errors import InputError
-from mutsift.io.cells import MISSING, parse_integer, parse_number, shows_decimal_comma
-from mutsift.io.layouts import Header, Kind, Layout, clean_cell, find_header, split_line
+from mutsift.io.cells import (
+    MISSING,
+    decimal_mark,
+    parse_integer,
+    parse_number,
+    per_value,
+    values_of,
+)
+from mutsift.io.layouts import Header, Kind, Layout, clean_cell, find_header
 from mutsift.io.ragged import BadRow, squared
 from mutsift.io.sources import BLOCK_BYTES, SAVE_AS_TEXT, Source, TableLike, open_source
 from mutsift.runtime import in_threads, track
@@ -24,6 +33,8 @@ MAX_ROWS = 200_000_000
 TEXT = pa.dictionary(pa.int32(), pa.string())
 
 _PARSER_ROOM = 32  # bytes for each byte of a block, with room for the other threads
+_PLAIN_DIGITS = "Write the number out in plain digits, as in 1200 or 1.2000"
+_SHOWS_NO_DECIMALS = r"^[+-]?(0|[1-9]\d*|[1-9]\d{0,2}\.\d{3})$"
 _MISSING = pa.array([word.encode() for word in MISSING], pa.binary())
 
 
@@ -47,6 +58,21 @@ class Table:
             row = self.arrow.slice(bad[0], 1).to_pylist()[0]
             raise InputError(cause.format_map(row), remedy, path=self.name, line=row["line"])
 
+    def numbers(self, column: str) -> Array:
+        """A text column's numbers. One that is mostly words is a note, and gives only NaN."""
+        cells = self.arrow[column].combine_chunks()
+        values, problems = _parsed(self.header, values_of(cells), "number")
+        if sum(not text[0].isdigit() for text in problems) > len(values):
+            return np.full(len(cells), np.nan)
+        if problems:
+            row = per_value(cells, problems.__contains__).argmax()
+            text, line = cells[row].as_py(), self.arrow["line"][row].as_py()
+            cause = f"{column} {text[:40]!r} {problems[text]}"
+            raise InputError(
+                cause, f"{_PLAIN_DIGITS}, or remove the column", path=self.name, line=line
+            )
+        return per_value(cells, lambda text: values.get(text, np.nan), float)
+
 
 def read_table(path: TableLike, *layouts: Layout) -> Table:
     with open_source(path) as source:
@@ -55,20 +81,32 @@ def read_table(path: TableLike, *layouts: Layout) -> Table:
 
 def parse_table(source: Source, *layouts: Layout) -> Table:
     """Read a table in the first of the layouts that fits it."""
-    header = _allow_row_names(source, find_header(source, layouts))
+    return parse_rows(source, find_header(source, layouts))
+
+
+def table_blocks(source: Source, header: Header) -> Iterator[pa.Table]:
+    """The rows a few megabytes at a time, without a limit. Text is left as raw bytes."""
     parse, blocks = partial(_parse_block, header), source.blocks(header.first_byte)
     is_small = len(source.head) < BLOCK_BYTES // 2
     parsed = map(parse, blocks) if is_small else in_threads(parse, track(blocks, source.path.name))
-    parts, line = [], header.first_line
+    line = header.first_line
     try:
         for part, lines in parsed:
-            parts.append(part.set_column(0, "line", pc.add(part["line"], np.int32(line))))
+            if line + lines >= 2**31:
+                raise source.error(f"there are over {line:,} lines", "Split the file")
+            yield part.set_column(0, "line", pc.add(part["line"], np.int32(line)))
             line += lines
-            if line > MAX_ROWS:
-                raise source.error(f"there are over {MAX_ROWS:,} rows", "Split the file")
     except BadRow as bad:
         raise source.error(bad.cause, bad.remedy, line + bad.row) from None
-    table = pa.concat_tables(parts or [parse(memoryview(b"\n"))[0]])
+
+
+def parse_rows(source: Source, header: Header) -> Table:
+    parts = []
+    for part in table_blocks(source, header):
+        parts.append(part)
+        if part.num_rows and part["line"][-1].as_py() > MAX_ROWS:
+            raise source.error(f"there are over {MAX_ROWS:,} rows", "Split the file")
+    table = pa.concat_tables(parts or [_parse_block(header, memoryview(b"\n"))[0]])
     columns = dict(zip(table.column_names, table.columns, strict=True))
     # Joined one column at a time, the table is never held twice.
     del table, parts
@@ -87,9 +125,16 @@ def parse_table(source: Source, *layouts: Layout) -> Table:
 def _refuse_total(table: Table) -> None:
     """A spreadsheet's last row of sums would pass for one more sample or gene."""
     for row in table.arrow.slice(max(table.arrow.num_rows - 1, 0)).to_pylist():
-        texts = [cell for cell in row.values() if isinstance(cell, str)]
+        texts = [row[name] for name in _own_columns(table.header) if isinstance(row[name], str)]
         if "" in texts and re.fullmatch(r"(grand )?(totals?|sum):?", "".join(texts), re.I):
             raise InputError("this row is a total", "Remove it", path=table.name, line=row["line"])
+
+
+def _own_columns(header: Header) -> list[str]:
+    """The columns that tell what a row is, the required ones first."""
+    layout = header.layout
+    names = [name for name in header.positions if layout.others or name in layout.columns]
+    return sorted(names, key=lambda name: name not in layout.required)
 
 
 def recode(column: pa.ChunkedArray | pa.Array, rewrite: Callable[[Any], str]) -> pa.Array:
@@ -109,18 +154,7 @@ def constant(text: str, rows: int) -> pa.Array:
 
 
 def _decode(cell: bytes) -> str:
-    return clean_cell(cell.decode())
-
-
-def _allow_row_names(source: Source, header: Header) -> Header:
-    """R writes row numbers as a first column, and gives that column no header."""
-    first_row = re.match(rb"[^\r\n]*", source.head[header.first_byte : header.first_byte + 65536])
-    assert first_row is not None
-    cells = split_line(first_row[0].decode(errors="replace"), header.separator)
-    if len(cells) == len(header.cells) + 1 and cells[-1].strip() and clean_cell(cells[0]).isdigit():
-        positions = {name: at + 1 for name, at in header.positions.items()}
-        return replace(header, cells=["", *header.cells], positions=positions)
-    return header
+    return unicodedata.normalize("NFC", clean_cell(cell.decode()))
 
 
 def _parse_block(header: Header, block: memoryview) -> tuple[pa.Table, int]:
@@ -135,9 +169,8 @@ def _parse_block(header: Header, block: memoryview) -> tuple[pa.Table, int]:
     cells = cells.add_column(0, "line", pa.array(np.arange(lines, dtype=np.int32)))
     cells = _without_filler(header, cells)
     for at, name in enumerate(header.positions, start=1):
-        if (kind := header.kind(name)) != "text":
-            label = header.cells[header.positions[name]]
-            cells = cells.set_column(at, name, _numbers(cells[name], cells["line"], kind, label))
+        if header.kind(name) != "text":
+            cells = cells.set_column(at, name, _numbers(header, name, cells[name], cells["line"]))
     return cells, lines
 
 
@@ -168,9 +201,8 @@ def _split_block(header: Header, block: memoryview | bytes, separator: str) -> p
 
 def _without_filler(header: Header, cells: pa.Table) -> pa.Table:
     """Drop empty rows, and the repeated headers of files that were joined with `cat`."""
-    names = sorted(header.positions, key=lambda name: name not in header.layout.required)
     is_blank = is_header = np.ones(cells.num_rows, dtype=bool)
-    for name in names:
+    for name in _own_columns(header):
         column = cells[name].combine_chunks()
         is_coded = pa.types.is_dictionary(column.type)
         values = column.dictionary if is_coded else column
@@ -196,26 +228,42 @@ def _is_one_of(values: pa.Array, *words: bytes) -> Any:
     return pc.is_in(values, pa.array(words, pa.binary())).to_numpy(zero_copy_only=False)
 
 
-def _numbers(cells: pa.ChunkedArray, rows: pa.ChunkedArray, kind: Kind, label: str) -> pa.Array:
+def _numbers(header: Header, name: str, cells: pa.ChunkedArray, rows: pa.ChunkedArray) -> pa.Array:
+    kind = header.kind(name)
     wanted = pa.int64() if kind == "integer" else pa.float64()
     cells = pc.if_else(pc.is_in(cells, _MISSING), None, cells).combine_chunks()
-    try:
-        return cells.cast(wanted)
-    except pa.ArrowInvalid:
-        distinct = cells.dictionary_encode()
+    is_in_doubt = kind == "number" and (
+        pc.all(pc.match_substring_regex(cells[:64], _SHOWS_NO_DECIMALS), min_count=0).as_py()
+    )
+    if not is_in_doubt:
+        with suppress(pa.ArrowInvalid):
+            return cells.cast(wanted)
+    distinct = cells.dictionary_encode()
     decoded = (cell.decode(errors="replace") for cell in distinct.dictionary.to_pylist())
     texts = [clean_cell(unicodedata.normalize("NFKC", cell)) for cell in decoded]
-    decimal_comma = any(map(shows_decimal_comma, texts))
-    values: list[float | None] = [None] * len(texts)
-    for code, text in enumerate(texts):
-        if text in MISSING:
-            continue
+    values, problems = _parsed(header, texts, kind)
+    if problems and kind != "optional_number":
+        text, problem = next(iter(problems.items()))
+        row = rows[pc.index(distinct.indices, texts.index(text)).as_py()].as_py()
+        label = header.cells[header.positions[name]]
+        raise BadRow(row, f"{label} {text[:40]!r} {problem}", _PLAIN_DIGITS)
+    return pa.array(map(values.get, texts), wanted).take(distinct.indices)
+
+
+def _parsed(
+    header: Header, texts: list[str], kind: Kind
+) -> tuple[dict[str, float], dict[str, str]]:
+    """The value of each of a column's texts that is a number, and what is wrong with the others."""
+    texts = [text for text in texts if text not in MISSING]
+    mark = decimal_mark(texts) or header.decimal_mark
+    # Another column's decimal points do not explain 1.200 beside 950.
+    if not mark and header.has_decimal_points and all("." in text for text in texts):
+        mark = "."
+    values: dict[str, float] = {}
+    problems = {}
+    for text in texts:
         try:
-            is_integer = kind == "integer"
-            values[code] = parse_integer(text) if is_integer else parse_number(text, decimal_comma)
+            values[text] = parse_integer(text) if kind == "integer" else parse_number(text, mark)
         except ValueError as problem:
-            if kind != "optional_number":
-                row = rows[pc.index(distinct.indices, code).as_py()].as_py()
-                cause = f"{label} {text[:40]!r} {problem}"
-                raise BadRow(row, cause, "Write the number out in plain digits") from None
-    return pa.array(values, wanted).take(distinct.indices)
+            problems[text] = str(problem)
+    return values, problems

@@ -24,4 +24,4 @@ def read_rows(
     """`columns` gives roles their headers; `reference` the bases that a file leaves out."""
     if is_vcf(source):
         return read_vcf(source, tumor_samples)
-    return read_tabular(source, may_lack_samples, columns or {})
+    return read_tabular(source, may_lack_samples, columns or {}, reference)

@@ -4,19 +4,28 @@ import re
 from dataclasses import KW_ONLY, dataclass, field
 from functools import lru_cache
 
+import numpy as np
 import pyarrow as pa
 
-from mutsift.cohort.ledger import Reason
+from mutsift.arrays import Array
+from mutsift.cohort.ledger import REASON_NAMES, Reason
 from mutsift.io.tables import TEXT
 
 # The sample of a file that does not name it. It is later named after the file.
 UNNAMED = ""
+BUILD_SEPARATOR = " or "
 _GENERIC_SAMPLE = re.compile(
     r"|\.|_*unknown_*|none|default|primary|(tumou?r|sample)([_. ]?(sample|dna|id|name))?(\.bam)?",
     re.I,
 )
 MODEL_SAMPLE = re.compile(r"cell.?line|xenograft|pdx|organoid", re.I)
-_NOT_SOMATIC = re.compile(r"germline|wild.?type|none$|invalid|post.transcription", re.I)
+_NOT_SOMATIC = re.compile(
+    r"((likely|putative|probable|possible).?)?germline|wild.?type|none$|invalid|post.transcription",
+    re.I,
+)
+_FLAWS = pa.array(["", *REASON_NAMES[1:]])
+
+Columns = dict[str, pa.Array]
 
 ROW_SCHEMA = pa.schema(
     {
@@ -67,7 +76,12 @@ class Rows:
     is_settled: bool = False  # from a finished cohort file, whose samples have their names
     warnings: tuple[str, ...] = ()  # each completes "These files ..."
     vcf_columns: tuple[str, ...] = ()  # what --tumor-sample could name
+    normals: tuple[str, ...] = ()  # the samples of a VCF's normal columns
     named_columns: tuple[str, ...] = ()  # the roles of --column whose header the file has
+
+
+def flaw_column(reasons: Array) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(reasons.astype(np.int32), _FLAWS, safe=False)
 
 
 def is_generic(sample: str) -> bool:

@@ -8,71 +8,90 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mutsift.arrays import Array
-from mutsift.cohort.ledger import REASON_NAMES, Ledger, Reason, reason_named
-from mutsift.cohort.readers.dialects import CHANGE_LIST, COSMIC, ICGC, WITH_SAMPLES
+from mutsift.cohort.ledger import Ledger, Reason, reason_named
+from mutsift.cohort.readers import annotators
+from mutsift.cohort.readers.dialects import ANNOVAR, CHANGE_LIST, COSMIC, ICGC, LAYOUTS, VEP
+from mutsift.cohort.readers.evidence import population_frequency
 from mutsift.cohort.readers.rows import (
     MODEL_SAMPLE,
     ROW_SCHEMA,
     UNNAMED,
+    Columns,
     Rows,
     Sample,
+    flaw_column,
     is_generic,
     status_flaw,
 )
+from mutsift.cohort.readers.table_reads import allele_fraction, is_in_normal, is_unsupported
+from mutsift.cohort.variants import is_written_allele
 from mutsift.errors import InputError
-from mutsift.io.cells import MISSING, per_value, values_of
-from mutsift.io.layouts import clean_cell, find_header, split_line
+from mutsift.io.cells import MISSING, codes_of, per_value, values_of
+from mutsift.io.layouts import Layout, clean_cell, find_header, split_line
 from mutsift.io.sources import Source
-from mutsift.io.tables import Table, constant, parse_table, recode
+from mutsift.io.tables import Table, constant, parse_rows, recode
+from mutsift.reference.index import Reference
 
 NO_ROWS = "have a header, but no row and no sample's name, so they add nothing to N"
 BY_POSITION = "have unknown headers, and were read as sample, chromosome, position, ref and alt"
-TARGETED = "hold targeted screens, whose samples differ in the genes tested; N is too high for most"
+TARGETED = "hold targeted screens; give the genes tested with --panel"
 OUTDATED_LIST = "list far more samples in the header than have rows, so the list was ignored"
 
 MIN_ROWS_TO_TELL_ROW_NAMES = 20
+MIN_ROWS_TO_DOUBT_ALLELES = 5
+MIN_SAMPLES_TO_COMPARE_SCREENS = 10
+_NAME_THE_COLUMNS = "Name other headers with --column, as in --column sample=Case"
 _NO_SAMPLE_HEADER = re.compile(r"$|.*(gene|symbol|hugo|mutation|variant|rsid|build)", re.I)
 
-Columns = dict[str, pa.Array]
+
+def _layouts(headers: Mapping[str, str], may_lack_samples: bool = False) -> list[Layout]:
+    layouts = [*LAYOUTS, *[CHANGE_LIST] * may_lack_samples]
+    return [layout.with_headers(headers) for layout in layouts] if headers else layouts
 
 
 def is_tabular(source: Source, headers: Mapping[str, str]) -> bool:
     try:
-        find_header(source, [layout.with_headers(headers) for layout in WITH_SAMPLES])
+        find_header(source, _layouts(headers))
     except InputError:
         return False
     return True
 
 
-def read_tabular(source: Source, may_lack_samples: bool, headers: Mapping[str, str]) -> Rows:
-    layouts = [*WITH_SAMPLES, *[CHANGE_LIST] * may_lack_samples]
-    table = parse_table(source, *(layout.with_headers(headers) for layout in layouts))
+def read_tabular(
+    source: Source, may_lack_samples: bool, headers: Mapping[str, str], reference: Reference | None
+) -> Rows:
+    header = find_header(source, _layouts(headers, may_lack_samples), _NAME_THE_COLUMNS)
+    table, dialect = parse_rows(source, header), header.layout.name
     columns = {name: table.arrow[name].combine_chunks() for name in table.arrow.column_names}
-    names_samples = "sample" in columns
-    columns["sample"] = _sample_column(table, columns)
-    is_guessed = names_samples and _guessed_sample_column(table, columns["sample"])
     ledger = Ledger(np.zeros(table.arrow.num_rows))
-    for name, judge in (("status", status_flaw), ("validation", _validation_flaw)):
-        if name in columns:
-            flaws = per_value(recode(columns[name], judge), reason_named, np.int8)
-            ledger.skip(flaws > 0, flaws[flaws > 0])
+    if dialect == VEP.name:
+        columns |= annotators.vep_columns(table, columns, ledger, reference)
+    has_sample_column = "sample" in columns
+    if dialect == ANNOVAR.name and not may_lack_samples:
+        annotators.require_one_tumour(table, columns)
+    columns["sample"] = _sample_column(table, columns)
+    is_guessed = has_sample_column and _guessed_sample_column(table, columns["sample"])
     samples = _described_samples(columns)
-    if table.header.layout.name == ICGC.name:
+    if dialect == ICGC.name:
         # ICGC puts an insertion on the base after it, a MAF on the base before.
         is_insertion = per_value(columns["ref"], lambda allele: allele == "-", np.int64)
         columns["pos"] = pc.subtract(columns["pos"], is_insertion)
-    elif table.header.layout.name == COSMIC.name:
+    elif dialect == COSMIC.name:
+        _require_shared_genes(table, columns)
         columns |= _cosmic_alleles(columns)
         samples += _judge_cosmic(columns, ledger)
     elif "filter" in columns and _is_open_gdc_file(table):
         columns["filter"] = recode(
             columns["filter"], lambda flags: flags.replace("panel_of_normals", "PASS")
         )
-    columns["flaw"] = pa.DictionaryArray.from_arrays(ledger.reasons, ["", *REASON_NAMES[1:]])
-    if "vaf" in columns or "alt_count" in columns:
-        columns["vaf"] = _allele_fraction(columns)
+    columns |= _judged(table, columns, ledger)
+    records = annotators.embedded_records(source, table, columns, has_sample_column)
+    if records is not None:
+        columns = annotators.with_records(columns, records)
+    else:
+        _require_alleles(table, columns, ledger)
 
+    names_samples = dialect != CHANGE_LIST.name
     listed, is_outdated = _listed_samples(table, len(columns["sample"].dictionary))
     signs = {
         NO_ROWS: names_samples and not samples and not listed,
@@ -81,14 +100,73 @@ def read_tabular(source: Source, may_lack_samples: bool, headers: Mapping[str, s
         OUTDATED_LIST: is_outdated,
     }
     kept = {f.name: columns[f.name].cast(f.type) for f in ROW_SCHEMA if f.name in columns}
-    warnings = tuple(warning for warning, applies in signs.items() if applies)
     return Rows(
         pa.table(kept),
         samples + listed,
         names_samples,
-        warnings=warnings,
-        named_columns=table.header.has(headers),
+        warnings=tuple(warning for warning, applies in signs.items() if applies),
+        named_columns=header.has(headers),
     )
+
+
+def _judged(table: Table, columns: Columns, ledger: Ledger) -> Columns:
+    """`flaw`, and the fractions that the table gives."""
+    for name, judge in (("status", status_flaw), ("validation", _validation_flaw)):
+        if name in columns:
+            flaws = per_value(recode(columns[name], judge), reason_named, np.int8)
+            ledger.skip(flaws > 0, flaws[flaws > 0])
+    judged, vaf = {}, allele_fraction(columns)
+    if "vaf" in columns or "alt_count" in columns:
+        judged["vaf"] = pa.array(vaf)
+        ledger.skip(is_unsupported(columns, vaf), Reason.not_in_tumour)
+    ledger.skip(is_in_normal(columns, vaf), Reason.not_somatic)
+    numeric = [name for name, column in columns.items() if pa.types.is_floating(column.type)]
+    frequency = population_frequency(
+        numeric, lambda name: columns[name].to_numpy(zero_copy_only=False), table.arrow.num_rows
+    )
+    if not np.isnan(frequency).all():
+        judged["population_af"] = pa.array(frequency)
+    return judged | {"flaw": flaw_column(ledger.reasons)}
+
+
+def _require_alleles(table: Table, columns: Columns, ledger: Ledger) -> None:
+    """Samples whose changes cannot be read would count as samples without any."""
+    is_placed = columns["pos"].is_valid().to_numpy(zero_copy_only=False)
+    is_placed &= per_value(columns["chrom"], lambda name: name not in MISSING)
+    if ledger.is_open.any() and not is_placed.any():
+        table.refuse(~is_placed, "no row has a chromosome and a position", _NAME_THE_COLUMNS)
+    ref, alt = (per_value(columns[name], is_written_allele) for name in ("ref", "alt"))
+    if "other_alt" in columns and not alt.all():
+        other = columns["other_alt"].cast(pa.string())
+        differs = pc.not_equal(other, columns["ref"].cast(pa.string()))
+        alt |= per_value(columns["other_alt"], is_written_allele) & np.asarray(differs)
+    is_judged = is_placed & ledger.is_open
+    if not (is_bad := is_judged & ~(ref & alt)).any():
+        return
+    sample = codes_of(columns["sample"])
+    bad, judged = np.bincount(sample, is_bad), np.bincount(sample, is_judged)
+    if bad.sum() <= judged.sum() / 2:
+        is_bad &= ((bad > judged / 2) & (bad >= MIN_ROWS_TO_DOUBT_ALLELES))[sample]
+    if is_bad.any():
+        row = is_bad.argmax()
+        name = "alt" if ref[row] else "ref"
+        label = table.header.cells[table.header.positions.get(name, 0)]
+        cell, line = (columns[each][row].as_py() for each in (name, "line"))
+        cause = f"{label} holds no bases here ({cell[:40]!r}), as in most of the sample's rows"
+        remedy = f"Fill it in, or name another column with --column {name}=HEADER"
+        raise InputError(cause, remedy, path=table.name, line=line)
+
+
+def _require_shared_genes(table: Table, columns: Columns) -> None:
+    """Targeted screens have a row for each gene tested, mutated or not."""
+    if {"screen", "gene"} <= columns.keys():
+        tested = pa.table({name: columns[name] for name in ("sample", "gene")})
+        pairs = tested.group_by(["sample", "gene"], use_threads=False).aggregate([]).num_rows
+        samples, genes = (len(columns[name].dictionary) for name in ("sample", "gene"))
+        if samples >= MIN_SAMPLES_TO_COMPARE_SCREENS and pairs < samples * genes / 2:
+            cause = "these targeted screens differ in the genes tested, so no one N fits them"
+            remedy = "Use the genome-wide screens, or the samples of one panel with --panel"
+            raise InputError(cause, remedy, path=table.name)
 
 
 def _sample_column(table: Table, columns: Columns) -> pa.Array:
@@ -98,7 +176,8 @@ def _sample_column(table: Table, columns: Columns) -> pa.Array:
         if len(names) != 1 or not (is_generic(names[0]) or names[0] in MISSING):
             if not set(names).isdisjoint(MISSING):
                 is_unnamed = per_value(columns[name], MISSING.__contains__)
-                cause = f"this row names no sample ({{{name}!r}} stands for a missing value)"
+                missing = columns[name][is_unnamed.argmax()].as_py()
+                cause = f"this row names no sample ({missing!r} stands for a missing value)"
                 table.refuse(is_unnamed, cause, "Give every row a name, other than NA or None")
             return columns[name]
     return constant(UNNAMED, table.arrow.num_rows)
@@ -115,7 +194,7 @@ def _guessed_sample_column(table: Table, sample: pa.Array) -> bool:
     is_one_for_each_row = len(sample.dictionary) == len(sample) >= MIN_ROWS_TO_TELL_ROW_NAMES
     if is_one_for_each_row or _NO_SAMPLE_HEADER.match(above[0]):
         cause = "the header has no column Tumor_Sample_Barcode or sample"
-        remedy = "Add one, or give the file's sample in --inputs"
+        remedy = "Name it with --column sample=HEADER, or give the file's sample in --inputs"
         raise InputError(cause, remedy, path=table.name, line=header.first_line - 1)
     return True
 
@@ -160,25 +239,6 @@ def _judge_cosmic(columns: Columns, ledger: Ledger) -> list[Sample]:
         for reason, rows in flawed.items()
         for name in names.take(np.unique(sample[rows])).to_pylist()
     ]
-
-
-def _allele_fraction(columns: Columns) -> pa.Array:
-    def numbers(name: str) -> Array:
-        if name not in columns:
-            return np.full(1, np.nan, np.float32)
-        values = columns[name].cast(pa.float32(), safe=False).to_numpy(zero_copy_only=False)
-        # cBioPortal writes -1 for a count that it lacks.
-        return np.where((values >= 0) & np.isfinite(values), values, np.nan)
-
-    stated, alt_count = numbers("vaf"), numbers("alt_count")
-    # One stray value above 1 does not turn a column of fractions into percentages.
-    if (stated > 1).sum() > 0.1 * (stated > 0).sum():
-        stated = stated / 100
-    reads = alt_count + numbers("ref_count")
-    reads = np.where(np.isnan(reads), numbers("depth"), reads)
-    counted = alt_count / np.where(reads > 0, reads, np.nan)
-    vaf = np.where(counted <= 1, counted, np.where(stated <= 1, stated, np.nan))
-    return pa.array(vaf)
 
 
 def _described_samples(columns: Columns) -> list[Sample]:

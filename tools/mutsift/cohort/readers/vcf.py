@@ -1,29 +1,50 @@
-"""Mutations in VCF and BCF files, parsed by htslib through pysam."""
+"""Mutations in VCF and BCF files: a row for each ALT and each tumour that carries it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from tempfile import NamedTemporaryFile
-from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mutsift.arrays import Array
 from mutsift.cohort.ledger import Reason
-from mutsift.cohort.readers.rows import ROW_SCHEMA, UNNAMED, Rows, Sample
+from mutsift.cohort.readers.evidence import reads_show_normal_has
+from mutsift.cohort.readers.rows import ROW_SCHEMA, Rows, flaw_column
+from mutsift.cohort.readers.vcf_columns import Carriers, Roles, assign_roles
 from mutsift.cohort.readers.vcf_header import FIXED_COLUMNS, VcfHeader, interpret_header
-from mutsift.cohort.readers.vcf_records import FORMAT_KEYS, INFO_KEYS, ROW_COLUMNS, RecordReader
-from mutsift.errors import InputError, some_of
-from mutsift.io.sources import BLOCK_BYTES, COPY_AGAIN, SAVE_AS_TEXT, Source
+from mutsift.cohort.readers.vcf_records import (
+    NO_VERDICT,
+    SOMATIC,
+    Genotype,
+    Records,
+    parse_records,
+)
+from mutsift.cohort.rules import MAX_POPULATION_AF
+from mutsift.io.ragged import BadRow
+from mutsift.io.sources import BLOCK_BYTES, COPY_AGAIN, Source
 from mutsift.io.tables import MAX_ROWS, constant
 
-# A column that carries none of this many variants is not the sample that they were called in.
-MIN_ROWS_TO_DOUBT_A_COLUMN = 20
+UNFILTERED = (
+    "hold Mutect2 calls that were never filtered, so many are artefacts; run FilterMutectCalls"
+)
+TUMOUR_ONLY = (
+    "have neither a matched normal nor population frequencies, so germline variants remain"
+)
+GERMLINE_CALLER = "come from a germline caller; their calls are taken as somatic"
 SWAPPED_COLUMNS = "have tumour and normal swapped in some records; the column with SS=2 was used"
+STRUCTURAL = "hold only structural variants, and were passed over"
+
 MAX_HEADER_BYTES = 64 << 20
+# The columns' roles are judged on the blocks that hold the first so many sound calls.
+CALLS_TO_JUDGE_COLUMNS = 500
+MAX_BLOCKS_TO_JUDGE_COLUMNS = 16
+# A third of a person's inherited variants are homozygous, and the others have half of the reads.
+MIN_CALLS_TO_TELL_GERMLINE = 50
+MIN_HOMOZYGOUS_SHARE = 0.2
 _ROWS_AT_ONCE = 100_000
-_INFO_COLUMNS = FIXED_COLUMNS.index("FORMAT")
 
 _BCF = b"BCF\x02"
 _VCF_START = re.compile(
@@ -33,17 +54,10 @@ _VCF_START = re.compile(
     rb"|[\w.]+\t\d+\t(?!\d[\d.e+]*\t|(?i:[ACGTN-]+)\t)[^\t\r\n]+\t(?i:[ACGTN]+\t[ACGTN,*<.]))",
     re.M,
 )
-# Files declare types that their records break, so htslib gets a header that takes all as text.
-_LENIENT_HEADER = "".join(
-    [
-        "##fileformat=VCFv4.2\n",
-        '##FORMAT=<ID=GT,Number=1,Type=String,Description="">\n',
-        *(f'##FORMAT=<ID={key},Number=.,Type=String,Description="">\n' for key in FORMAT_KEYS),
-        *(f'##INFO=<ID={key},Number=.,Type=String,Description="">\n' for key in INFO_KEYS),
-    ]
-)
+_HEADER_END = re.compile(rb'\n(?=#CHROM|[ \t]*[^#"\s]|"[^#])')
+_NO_ROWS = ROW_SCHEMA.empty_table()
 
-Batch = tuple[Sequence[int], list[bytes]]  # lines, after their numbers
+Batch = tuple[int, bytes]  # whole lines that end in LF, after the number of the first
 
 
 def is_vcf(source: Source) -> bool:
@@ -53,53 +67,162 @@ def is_vcf(source: Source) -> bool:
 def read_vcf(source: Source, tumor_samples: tuple[str, ...]) -> Rows:
     batches = _bcf_batches(source) if source.head.startswith(_BCF) else _text_batches(source)
     text, names, batches = _split_header(source, batches)
-    header = interpret_header(source, text, names[len(FIXED_COLUMNS) :], tumor_samples)
-    reader = RecordReader(header)
-    parts, size = [], 0
-    for batch in batches:
-        parts.append(_parse(source, reader, len(names), batch))
-        if (size := size + max(parts[-1].num_rows, len(batch[1]))) > MAX_ROWS:
-            raise source.error(f"there are over {MAX_ROWS:,} rows", "Split the file")
-    table = pa.concat_tables(parts or [_as_table([])])
-    _require_carrier(source, header, table)
+    header = interpret_header(source, text, names, tumor_samples)
+    return rows_of_records(source, header, (_record_lines(source, *batch) for batch in batches))
+
+
+def rows_of_records(
+    source: Source, header: VcfHeader, batches: Iterable[tuple[pa.Array, Array]]
+) -> Rows:
+    """`batches` are the records' lines, and the numbers of those lines."""
+    try:
+        blocks = (parse_records(*batch, header) for batch in batches if len(batch[0]))
+        first = _first_blocks(blocks)
+        if first and all(block.is_structural for block in first):
+            blocks = (block for block in blocks if not block.is_structural)
+            if not (first := _first_blocks(blocks)):
+                return Rows(_NO_ROWS, warnings=(STRUCTURAL,))
+        roles, carriers = assign_roles(source, header, first), Carriers()
+        parts, size, is_swapped = [], 0, False
+        for block in chain(first, blocks):
+            is_swapped |= _put_tumour_in_its_column(block, roles)
+            parts.append(_tumours_rows(block, header, roles, carriers))
+            if (size := size + parts[-1].num_rows) > MAX_ROWS:
+                raise source.error(f"there are over {MAX_ROWS:,} rows", "Split the file")
+    except BadRow as bad:
+        raise source.error(bad.cause, bad.remedy, bad.row) from None
+    carriers.require_tumour(source, header, roles)
+    table = pa.concat_tables(parts or [_NO_ROWS])
+    is_unmatched = not roles.normals and "##normal_sample=" not in header.text
+    is_germline = is_unmatched and header.is_germline_callers
+    if is_germline and not header.is_picked and _look_inherited(table):
+        cause = "these are a germline caller's calls, and their fractions are of inherited variants"
+        remedy = "Give a somatic caller's file, or insist on this one with --tumor-sample"
+        raise source.error(cause, remedy)
+    signs = {
+        UNFILTERED: header.is_unfiltered,
+        TUMOUR_ONLY: is_unmatched
+        and header.is_mutect2
+        and np.isnan(table["population_af"].to_numpy()).all(),
+        GERMLINE_CALLER: is_germline,
+        SWAPPED_COLUMNS: is_swapped,
+    }
     return Rows(
-        table.append_column("build", constant(header.build, table.num_rows)),
-        list(header.tumours.values()) or [Sample(UNNAMED)],
-        warnings=header.warnings + (SWAPPED_COLUMNS,) * reader.saw_swapped_columns,
+        table,
+        list(roles.tumours.values()),
+        warnings=tuple(warning for warning, applies in signs.items() if applies),
         vcf_columns=tuple(dict.fromkeys([*header.columns, *header.aliases])),
+        normals=tuple(header.aliases[at] for at in roles.normals),
     )
 
 
-@contextmanager
-def _opened(pieces: Iterable[bytes]) -> Iterator[Any]:
-    """htslib reads only whole files, and would print its own complaints."""
-    import pysam
+def _first_blocks(blocks: Iterator[Records]) -> list[Records]:
+    first, calls = [], 0
+    for block in islice(blocks, MAX_BLOCKS_TO_JUDGE_COLUMNS):
+        first.append(block)
+        if (calls := calls + block.is_sound.sum()) >= CALLS_TO_JUDGE_COLUMNS:
+            break
+    return first
 
-    verbosity = pysam.set_verbosity(0)
-    try:
-        with NamedTemporaryFile(prefix="mutsift-") as spool:
-            spool.writelines(pieces)
-            spool.flush()
-            with pysam.VariantFile(spool.name) as file:
-                yield file
-    finally:
-        pysam.set_verbosity(verbosity)
+
+def _put_tumour_in_its_column(block: Records, roles: Roles) -> bool:
+    """MuTect 1 orders its columns anew in each run, and runs get joined under one header."""
+    if block.verdict.shape[1] != 2 or not roles.normals:
+        return False
+    normal, tumour = (block.verdict[:, at] for at in (*roles.normals, *roles.tumours))
+    is_swapped = (normal == SOMATIC) & (tumour > SOMATIC)
+    if is_swapped.any():
+        cells = (block.shows, block.genotype, block.reads, block.fraction, block.verdict)
+        for values in (*cells, block.phase):
+            values[is_swapped] = values[is_swapped, ::-1]
+    return bool(is_swapped.any())
+
+
+def _is_carried(block: Records, roles: Roles) -> Array:
+    """For each ALT and tumour."""
+    tumours, columns = list(roles.tumours), block.genotype.shape[1]
+    genotype, reads, fraction = (
+        v[:, tumours] for v in (block.genotype, block.reads, block.fraction)
+    )
+    has = genotype == Genotype.has
+    if len(tumours) > 1:
+        # Mutect2 writes every allele into every tumour's genotype, with reads or without.
+        return block.shows[:, tumours] & (has | (genotype == Genotype.unknown))
+    # A stated fraction may be rounded to 0, and counts of 0 and 0 may stand for no counts.
+    is_excused = has & ~block.has_siblings[:, None] & ((reads != 0) | (fraction != 0))
+    is_unread = ((reads == 0) | (fraction == 0)) & ~is_excused
+    # Among more columns, a record may be there for another's sake.
+    is_carried = has | (genotype == Genotype.unknown) & (columns <= 2 or block.shows[:, tumours])
+    if roles.normals:
+        # A paired caller may write 0/0 for a subclonal mutation that it does call.
+        in_normals = np.fmax.reduce(block.fraction[:, roles.normals], axis=1, initial=0)
+        is_carried |= (genotype == Genotype.reference) & (fraction > in_normals[:, None])
+    return is_carried & ~is_unread
+
+
+def _tumours_rows(block: Records, header: VcfHeader, roles: Roles, carriers: Carriers) -> pa.Table:
+    is_carried, normals = _is_carried(block, roles), roles.normals
+    is_in_any = is_carried.any(axis=1)
+    carriers.add(block, is_in_any, block.shows[:, normals].any(axis=1))
+    # An ALT that no tumour has, or that is no change of bases, is counted once.
+    is_row = is_carried & (block.flaw == 0)[:, None]
+    is_row[:, 0] |= ~is_row.any(axis=1)
+    allele, tumour = is_row.nonzero()
+    cell = allele, np.array(list(roles.tumours))[tumour]
+
+    verdict, fraction = block.site_verdict[allele], block.fraction[cell]
+    verdict = np.where(verdict == NO_VERDICT, block.verdict[cell], verdict)
+    # Where the caller gives no verdict, the normal's genotype does; and reads overrule a pass.
+    is_inherited = (block.genotype[:, normals] == Genotype.has).any(axis=1)
+    is_inherited = (is_inherited & ~block.is_flagged_somatic)[allele] & (verdict == NO_VERDICT)
+    normal_cells = allele[:, None], np.array(normals, int)
+    is_inherited |= block.passes[allele] & reads_show_normal_has(
+        block.reads[normal_cells], block.fraction[normal_cells], fraction[:, None]
+    ).any(axis=1)
+    flaw = np.where(is_inherited, Reason.not_somatic.value, 0)
+    flaw = np.where(is_in_any[allele], flaw, Reason.not_in_tumour.value)
+    flaw = np.where(verdict > SOMATIC, verdict, flaw)
+    flaw = np.where(block.flaw[allele] > 0, block.flaw[allele], flaw)
+
+    names = [sample.sample for sample in roles.tumours.values()]
+    of_tumours = {
+        "sample": pa.DictionaryArray.from_arrays(tumour.astype(np.int32), names, safe=False),
+        "vaf": pa.array(fraction.astype(np.float32)),
+        "phase": pa.array(block.phase[cell]),
+        "flaw": flaw_column(flaw),
+        "build": constant(header.build, len(allele)),
+    }
+    is_each_once = len(allele) == len(is_row)
+    of_alleles = {n: c if is_each_once else c.take(allele) for n, c in block.alleles.items()}
+    return pa.table(of_alleles | of_tumours)
+
+
+def _look_inherited(table: pa.Table) -> bool:
+    """Whether the calls that no population filter would remove have germline fractions."""
+    is_kept = pc.equal(table["flaw"].cast(pa.string()), "").to_numpy()
+    is_kept &= ~(table["population_af"].to_numpy() > MAX_POPULATION_AF)
+    fraction = table["vaf"].to_numpy()[is_kept]
+    return len(fraction) >= MIN_CALLS_TO_TELL_GERMLINE and bool(
+        (fraction > 0.9).mean() >= MIN_HOMOZYGOUS_SHARE and (fraction > 0.3).mean() >= 0.8
+    )
 
 
 def _text_batches(source: Source) -> Iterator[Batch]:
-    number = 1
+    number, data = 1, b""
     for block in source.blocks():
+        number += data.count(b"\n")
         data = bytes(block)
-        lines = data.splitlines()
-        if b"\0" in data:
-            line = number + next(at for at, each in enumerate(lines) if b"\0" in each)
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if (zero := data.find(b"\0")) >= 0:
+            line = number + data.count(b"\n", 0, zero)
             raise source.error("this line holds zero bytes, so it is damaged", COPY_AGAIN, line)
-        if block[-1] not in b"\r\n" and _is_cut(lines):
-            raise source.error(
-                "the file ends in mid-record (truncated)", COPY_AGAIN, number + len(lines) - 1
-            )
-        yield range(number, number + len(lines)), lines
-        number += len(lines)
+        if not data.endswith(b"\n"):
+            if _is_cut(data.rsplit(b"\n", 2)):
+                line = number + data.count(b"\n")
+                raise source.error("the file ends in mid-record (truncated)", COPY_AGAIN, line)
+            data += b"\n"
+        yield number, data
 
 
 def _is_cut(lines: list[bytes]) -> bool:
@@ -112,49 +235,59 @@ def _is_cut(lines: list[bytes]) -> bool:
 
 def _bcf_batches(source: Source) -> Iterator[Batch]:
     """The lines that `bcftools view` would show."""
-    content = chain([source.head], iter(lambda: source.read(BLOCK_BYTES), b""))
+    import pysam
+
+    # htslib reads only whole files, and would print its own complaints.
+    verbosity = pysam.set_verbosity(0)
     try:
-        with _opened(content) as file:
-            lines, number = str(file.header).encode().splitlines(), 1
-            records_at_once = _ROWS_AT_ONCE // (len(file.header.samples) + 1) + 1
-            while lines:
-                yield range(number, number + len(lines)), lines
-                number += len(lines)
-                lines = [str(record).encode()[:-1] for record in islice(file, records_at_once)]
-    except InputError:
-        raise
-    except (OSError, ValueError) as error:
-        raise source.error("the BCF is truncated or damaged", COPY_AGAIN) from error
+        with NamedTemporaryFile(prefix="mutsift-") as spool:
+            spool.writelines(chain([source.head], iter(lambda: source.read(BLOCK_BYTES), b"")))
+            spool.flush()
+            try:
+                with pysam.VariantFile(spool.name) as file:
+                    text, number = str(file.header), 1
+                    at_once = _ROWS_AT_ONCE // (len(file.header.samples) + 1) + 1
+                    while text:
+                        yield number, text.encode()
+                        number += text.count("\n")
+                        text = "".join(map(str, islice(file, at_once)))
+            except (OSError, ValueError) as error:
+                raise source.error("the BCF is truncated or damaged", COPY_AGAIN) from error
+    finally:
+        pysam.set_verbosity(verbosity)
 
 
 def _split_header(
     source: Source, batches: Iterator[Batch]
 ) -> tuple[str, list[str], Iterator[Batch]]:
-    """The ## lines, the columns' names, and the lines after them."""
-    meta = bytearray()
-    for numbers, lines in batches:
+    """The ## lines, each after a line end; the columns' names; and the lines after them."""
+    meta = bytearray(b"\n")
+    for number, data in batches:
         if len(meta) > MAX_HEADER_BYTES:
             cause = f"the header is over {MAX_HEADER_BYTES >> 20} MB long"
             raise source.error(cause, "Remove its ##contig lines")
-        for at, line in enumerate(lines):
-            if line.startswith((b"#CHROM", b"CHROM\t")):
-                names = line.decode(errors="replace").rstrip().split("\t")
-                if len(names) < 5 or names[1:9] != list(FIXED_COLUMNS[1 : len(names)]):
-                    cause = "the #CHROM line does not have the columns of a VCF, between tabs"
-                    raise source.error(cause, f"Write {' '.join(FIXED_COLUMNS)}", numbers[at])
-                at += 1
-            elif line.startswith((b"#", b'"#')) or not line.strip():
-                meta += b"\n" + (line.rstrip().strip(b'"') if line[:1] == b'"' else line.rstrip())
-                continue
-            else:
-                names = _unnamed_columns(source, lines[at:], numbers[at])
-            text = meta.decode(errors="replace")
-            return text, names, chain([(numbers[at:], lines[at:])], batches)
+        end = _HEADER_END.search(b"\n" + data)
+        meta += data[: end.start() if end else None]
+        if not end:
+            continue
+        number, data = number + data.count(b"\n", 0, end.start()), data[end.start() :]
+        if data.startswith((b"#CHROM", b"CHROM\t")):
+            line, _, data = data.partition(b"\n")
+            names = line.decode(errors="replace").rstrip().split("\t")
+            if len(names) < 5 or names[1:9] != list(FIXED_COLUMNS[1 : len(names)]):
+                cause = "the #CHROM line does not have the columns of a VCF, between tabs"
+                raise source.error(cause, f"Write {' '.join(FIXED_COLUMNS)}", number)
+            number += 1
+        else:
+            names = _unnamed_columns(source, data.split(b"\n", 1000)[:-1], number)
+        # A spreadsheet quotes the lines that hold a comma.
+        text = meta.decode(errors="replace").replace('\n"#', "\n#")
+        return text, names, chain([(number, data)], batches)
     raise source.error("the file ends before its #CHROM line (truncated)", COPY_AGAIN)
 
 
 def _unnamed_columns(source: Source, lines: list[bytes], number: int) -> list[str]:
-    rows = [line.rstrip().split(b"\t") for line in lines[:1000] if line.strip()]
+    rows = [line.rstrip().split(b"\t") for line in lines if line.strip()]
     if not 5 <= len(rows[0]) <= len(FIXED_COLUMNS) + 1:
         cause = "no #CHROM line above this one names the columns"
         raise source.error(cause, "Put the VCF's header back", number)
@@ -165,58 +298,15 @@ def _unnamed_columns(source: Source, lines: list[bytes], number: int) -> list[st
     return [*FIXED_COLUMNS, "TUMOR"][: len(rows[0])]
 
 
-def _parse(source: Source, reader: RecordReader, width: int, batch: Batch) -> pa.Table:
-    numbers, lines = [], []
-    for number, line in zip(*batch, strict=True):
-        line = line.rstrip()
-        if line.startswith(b"#CHROM"):
+def _record_lines(source: Source, first: int, data: bytes) -> tuple[pa.Array, Array]:
+    """The lines that are neither empty nor comments, and their numbers."""
+    text = pa.array([data.decode(errors="replace")], pa.string())
+    lines = pc.ascii_rtrim_whitespace(pc.split_pattern(text, "\n").values)
+    is_record = pc.binary_length(lines).to_numpy() > 0
+    if b"#" in data:
+        if (at := pc.index(pc.starts_with(lines, "#CHROM"), True).as_py()) >= 0:
             cause = "a second header starts here, so several VCFs were joined end to end"
-            raise source.error(cause, "Give them as separate files", number)
-        if not line or line.startswith(b"#"):
-            continue
-        if (cells := line.count(b"\t") + 1) != width:
-            cause = f"this record has {cells} cells and the header {width}"
-            raise source.error(cause, "Check that the file is complete, and mend the line", number)
-        numbers.append(number)
-        lines.append(line)
-    if width == len(FIXED_COLUMNS):
-        lines, width = [line.rpartition(b"\t")[0] for line in lines], _INFO_COLUMNS
-    end = b"\t." * (_INFO_COLUMNS - width) + b"\n"
-    names = [*FIXED_COLUMNS, *map(str, range(width))][: max(width, _INFO_COLUMNS)]
-    header = _LENIENT_HEADER + "\t".join(names) + "\n"
-    rows: list[tuple[Any, ...]] = []
-    done = 0
-    with _opened([header.encode(), end.join([*lines, b""])]) as file:
-        try:
-            with suppress(StopIteration):
-                for number in numbers:
-                    rows += reader.rows(next(file), number)
-                    done += 1
-        except UnicodeDecodeError:
-            raise source.error("this is not UTF-8", SAVE_AS_TEXT, numbers[done]) from None
-        except (OSError, ValueError):
-            pass
-    if done < len(numbers):
-        remedy = "Check its position and genotypes, and that no sample has more fields than FORMAT"
-        raise source.error("this is not a valid VCF record", remedy, numbers[done])
-    return _as_table(rows)
-
-
-def _as_table(rows: list[tuple[Any, ...]]) -> pa.Table:
-    columns = zip(*rows, strict=True) if rows else [()] * len(ROW_COLUMNS)
-    schema = pa.schema([ROW_SCHEMA.field(name) for name in ROW_COLUMNS])
-    arrays = [pa.array(column, field.type) for column, field in zip(columns, schema, strict=True)]
-    return pa.Table.from_arrays(arrays, schema=schema)
-
-
-def _require_carrier(source: Source, header: VcfHeader, table: pa.Table) -> None:
-    if table.num_rows < MIN_ROWS_TO_DOUBT_A_COLUMN:
-        return
-    if pc.unique(table["flaw"]).to_pylist() == [Reason.not_in_tumour.name]:
-        columns = some_of(header.columns[at] for at in header.tumours)
-        cause = f"by its genotypes, {columns} carries none of the {table.num_rows:,} variants"
-        remedy = (
-            "Name the right column with --tumor-sample; or, if the records are one tumour's "
-            "mutations whatever the genotypes say, keep only the first eight columns"
-        )
-        raise source.error(cause, remedy)
+            raise source.error(cause, "Give them as separate files", first + at)
+        is_record &= ~pc.starts_with(lines, "#").to_numpy(zero_copy_only=False)
+    (kept,) = is_record.nonzero()
+    return lines.take(kept), first + kept

@@ -1,104 +1,127 @@
 """Each caller's way of writing how many reads show an allele."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
-Cell = Mapping[str, Any]
-# From a sample's cell, the alleles with REF first, and the index of one: its share of the reads.
-Fraction = Callable[[Cell, Sequence[str], int], float]
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from mutsift.arrays import Array
+from mutsift.cohort.readers.fields import Split, numbers
+from mutsift.io.cells import per_value
 
-def numbers(value: Any) -> list[float]:
-    """A field's values, typed or text, with NaN for those that are missing."""
-    values = value if value and isinstance(value, tuple) else (value,)
-    try:
-        return list(map(float, values))
-    except (TypeError, ValueError):
-        return [_number(each) for each in values]
+_BASES = ("A", "C", "G", "T")
 
 
-def _number(value: Any) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError):
-        return math.nan
+@dataclass(frozen=True)
+class Cells:
+    """The sample cells of some records. Arrays have a row for each ALT, or broadcast to that."""
+
+    keys: set[str]  # of FORMAT, in any of the records
+    field: Callable[[str], pa.Array]  # a key's text in every cell
+    cell: Array  # ALT x sample column: where in `field`
+    index: Array  # of the ALT in its record, from 1
+    alts: Array  # how many the record has
+    ref: pa.DictionaryArray
+    alt: pa.DictionaryArray
+
+    def listed(self, key: str) -> Split:
+        return Split(self.field(key), ",")
+
+    def number(self, key: str, at: int = 0) -> Array:
+        return self.listed(key).number(at, self.cell)
 
 
-def of_allele(values: list[float], alleles: Sequence[str], index: int) -> float:
-    """The allele's entry in a list with one for each ALT, or for each allele."""
-    extra = len(values) - len(alleles)
-    return values[index + extra] if extra in (0, -1) else math.nan
+Counts = tuple[Array, Array]  # the allele's reads, and all reads
 
 
-def _share(part: float, whole: float) -> float:
-    return part / whole if whole > 0 else math.nan
+def _by_depths(cells: Cells) -> Counts:
+    depths = cells.listed("AD")
+    at = np.where(depths.sizes[cells.cell] == cells.alts + 1, cells.index, -1)
+    return depths.number(at, cells.cell), depths.total(cells.cell)
 
 
-def _by_depths(cell: Cell, alleles: Sequence[str], index: int) -> float:
-    depths = numbers(cell["AD"])
-    return _share(depths[index], sum(depths)) if len(depths) == len(alleles) else math.nan
+def _by_ref_and_alts(ref: str, alt: str, cells: Cells) -> Counts:
+    alts = cells.listed(alt)
+    reads = alts.of_allele(cells.index, cells.alts, cells.cell)
+    return reads, cells.number(ref) + alts.total(cells.cell)
 
 
-def _by_ref_and_alts(ref: str, alt: str, cell: Cell, alleles: Sequence[str], index: int) -> float:
-    alts = numbers(cell[alt])
-    return _share(of_allele(alts, alleles, index), numbers(cell[ref])[0] + sum(alts))
+def _by_alt_and_all(alt: str, every: str, cells: Cells) -> Counts:
+    return cells.listed(alt).of_allele(cells.index, cells.alts, cells.cell), cells.number(every)
 
 
-def _by_first_tier(cell: Cell, alleles: Sequence[str], index: int) -> float:
-    ref, alt = (numbers(cell.get(f"{alleles[at].upper()}U"))[0] for at in (0, index))
-    return _share(alt, ref + alt)
+def _by_tiers(ref: Array, alt: Array) -> Counts:
+    """Strelka's strict first tier, unless only the second holds a read of the allele."""
+    ref, alt = (np.where((alt[0] == 0) & (alt[1] > 0), tiers[1], tiers[0]) for tiers in (ref, alt))
+    return alt, ref + alt
 
 
-def _by_indel_tier(cell: Cell, alleles: Sequence[str], index: int) -> float:
-    ref, alt = numbers(cell["TAR"])[0], numbers(cell["TIR"])[0]
-    return _share(alt, ref + alt)
+def _tiers(cells: Cells, key: str) -> Array:
+    return cells.listed(key).number(np.arange(2)[:, None, None], cells.cell)
 
 
-def _by_pindel(cell: Cell, alleles: Sequence[str], index: int) -> float:
-    plus, minus, all_plus, all_minus = (numbers(cell[k])[0] for k in ("PU", "NU", "PR", "NR"))
-    return _share(plus + minus, all_plus + all_minus)
+def _by_base_tiers(cells: Cells) -> Counts:
+    counts = [_tiers(cells, f"{base}U") for base in _BASES]
+    bases = (per_value(allele, _base_number, np.int8)[:, None] for allele in (cells.ref, cells.alt))
+    return _by_tiers(*(np.choose(base, [*counts, np.nan]) for base in bases))
 
 
-def _by_strands(cell: Cell, alleles: Sequence[str], index: int) -> float:
-    counts = numbers(cell["DP4"])
-    return _share(sum(counts[2:]), sum(counts)) if len(counts) == 4 else math.nan
+def _base_number(allele: str) -> int:
+    return _BASES.index(allele.upper()) if allele.upper() in _BASES else len(_BASES)
 
 
-def _as_stated(key: str, cell: Cell, alleles: Sequence[str], index: int) -> float:
-    return of_allele(numbers(cell[key]), alleles, index)
+def _by_indel_tiers(cells: Cells) -> Counts:
+    return _by_tiers(_tiers(cells, "TAR"), _tiers(cells, "TIR"))
 
 
-def _as_percentage(cell: Cell, alleles: Sequence[str], index: int) -> float:
+def _by_pindel(cells: Cells) -> Counts:
+    plus, minus, all_plus, all_minus = map(cells.number, ("PU", "NU", "PR", "NR"))
+    return plus + minus, all_plus + all_minus
+
+
+def _by_strands(cells: Cells) -> Counts:
+    counts = cells.listed("DP4")
+    return counts.number(2, cells.cell) + counts.number(3, cells.cell), counts.total(cells.cell)
+
+
+def _stated(key: str, cells: Cells) -> Array:
+    if key != "FREQ":
+        return cells.listed(key).of_allele(cells.index, cells.alts, cells.cell)
     # VarScan follows the locale, and so may write 38,46%.
-    value = cell["FREQ"]
-    text = ".".join(map(str, value)) if isinstance(value, tuple) else str(value)
-    return _number(text[:-1].replace(",", ".")) / 100 if text.endswith("%") else _number(text)
+    text = pc.replace_substring(cells.field(key), ",", ".")
+    return numbers(pc.replace_substring(text, "%", "e-2"))[cells.cell]
 
 
-# Read counts come first, as in a MAF, so that both formats give one figure.
-_WAYS: dict[tuple[str, ...], Fraction] = {
-    ("AU", "CU", "GU", "TU"): _by_first_tier,  # Strelka
-    ("TAR", "TIR"): _by_indel_tier,  # Strelka
+_COUNTED: dict[tuple[str, ...], Callable[[Cells], Counts]] = {
+    ("AU", "CU", "GU", "TU"): _by_base_tiers,  # Strelka
+    ("TAR", "TIR"): _by_indel_tiers,  # Strelka
     ("AD",): _by_depths,
     ("RD", "AD"): partial(_by_ref_and_alts, "RD", "AD"),  # VarScan
     ("RO", "AO"): partial(_by_ref_and_alts, "RO", "AO"),  # FreeBayes, Ion Torrent
     ("PU", "NU", "PR", "NR"): _by_pindel,
-    **{(key,): partial(_as_stated, key) for key in ("AF", "VAF", "FA", "PM", "VF")},
-    ("FREQ",): _as_percentage,
+    ("NV", "NR"): partial(_by_alt_and_all, "NV", "NR"),  # Platypus
     ("DP4",): _by_strands,  # SomaticSniper
 }
-DEPTH_KEYS = sorted({key for keys in _WAYS for key in keys})
+_STATED = ("AF", "VAF", "FA", "PM", "VF", "FREQ")
 
 
-@lru_cache(maxsize=256)
-def ways_for(format_keys: tuple[str, ...]) -> list[Fraction]:
-    return [way for keys, way in _WAYS.items() if set(keys) <= set(format_keys)]
+def read_support(cells: Cells) -> tuple[Array, Array]:
+    """The allele's reads and its fraction. Counts come first, as in a MAF; NaN where unknown."""
+    reads, fraction = np.full((2, *cells.cell.shape), np.nan)
 
+    def fill(share: Array) -> Array:
+        is_new = np.isnan(fraction) & (share >= 0) & (share <= 1)
+        np.copyto(fraction, share, where=is_new)
+        return is_new
 
-def allele_fraction(ways: list[Fraction], cell: Cell, alleles: Sequence[str], index: int) -> float:
-    for way in ways:
-        if 0 <= (fraction := way(cell, alleles, index)) <= 1:
-            return fraction
-    return math.nan
+    for keys, count in _COUNTED.items():
+        if cells.keys.issuperset(keys) and np.isnan(fraction).any():
+            part, whole = count(cells)
+            np.copyto(reads, part, where=fill(part / whole) | np.isnan(reads))
+    for key in _STATED:
+        if key in cells.keys and np.isnan(fraction).any():
+            fill(_stated(key, cells))
+    return reads, fraction

@@ -1,178 +1,277 @@
-"""From a VCF record to a row for each allele and each tumour that carries it."""
+"""A block of VCF records as arrays: a row for each ALT, and a column for each sample."""
 
-import math
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property, lru_cache
 
-from mutsift.cohort.ledger import Reason
-from mutsift.cohort.readers.rows import UNNAMED, status_flaw
-from mutsift.cohort.readers.vcf_depths import (
-    DEPTH_KEYS,
-    allele_fraction,
-    numbers,
-    of_allele,
-    ways_for,
-)
-from mutsift.cohort.readers.vcf_header import VcfHeader
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-Record = Any  # pysam.VariantRecord
-ROW_COLUMNS = (
-    *("line", "chrom", "pos", "ref", "alt", "filter", "population_af"),
-    *("sample", "vaf", "flaw"),
-)
-FORMAT_KEYS = ("SS", *DEPTH_KEYS)
-# Best first. Plain AF is no population's: callers use it for the file's own samples.
-_POPULATION_KEYS = (
-    *("gnomAD_AF", "gnomADe_AF", "gnomADg_AF", "gnomad_AF", "gnomad_af", "GNOMAD_AF"),
-    *("gnomAD_exome_ALL", "gnomAD_genome_ALL", "AF_popmax", "AF_grpmax", "MAX_AF"),
-    *("ExAC_AF", "ExAC_ALL", "POPAF", "POP_AF"),
-)
-_FRACTION_KEYS = ("VAF", "TUMOR_AF")
-INFO_KEYS = ("SS", "STATUS", "AS_FilterStatus", "CSQ", "AF", *_FRACTION_KEYS, *_POPULATION_KEYS)
-_WANTED_INFO = frozenset(INFO_KEYS)
+from mutsift.arrays import Array, expand_ranges, look_up
+from mutsift.cohort.ledger import Reason, reason_named
+from mutsift.cohort.readers.evidence import passes, population_frequency
+from mutsift.cohort.readers.fields import Pairs, Split, coded, numbers, picked
+from mutsift.cohort.readers.rows import status_flaw
+from mutsift.cohort.readers.vcf_depths import Cells, read_support
+from mutsift.cohort.readers.vcf_header import FIXED_COLUMNS, VcfHeader
+from mutsift.io.cells import codes_of, per_value, values_of
+from mutsift.io.ragged import BadRow
+
+CHROM, POS, _, REF, ALT, _, FILTER, INFO, FORMAT = range(len(FIXED_COLUMNS))
+# A verdict is a `Reason`'s number, or one of these.
+NO_VERDICT, SOMATIC = -1, 0
+# A column with less than this share of the best column's fraction holds only stray reads.
+STRAY_SHARE = 0.25
 
 _STATUS_OF_CODE = {"0": "wildtype", "1": "germline", "2": "somatic", "3": "loh", "5": "none"}
-_NOT_IN_TUMOUR, _NOT_SOMATIC = Reason.not_in_tumour.name, Reason.not_somatic.name
+_STATUS_KEY = re.compile(r"ss|(germline|somatic|mutation|variant)?_?status", re.I)
+_GERMLINE_FLAG = re.compile(r"(likely|putative)?_?germline", re.I)
 _SYMBOLIC = re.compile(r"[<\[\]*.]")
-_CARRYING_CELL = re.compile(r"\t[0./|]*[1-9]")
+_STRUCTURAL = re.compile(r"<(?!\*|NON_REF|X>)|.*[\[\]]")
+_GENOTYPE = re.compile(r"([|/]?(\d{1,9}|\.)([|/](\d{1,9}|\.))*)?", re.A)
+_INVALID = "this is not a valid VCF record"
 
 
-class RecordReader:
-    """Gives tuples in the order of ROW_COLUMNS."""
+class Genotype(IntEnum):
+    """What a sample's GT says of one ALT."""
 
-    def __init__(self, header: VcfHeader) -> None:
-        self._names = {column: sample.sample for column, sample in header.tumours.items()}
-        self._first_name = min(self._names.values(), default=UNNAMED)
-        self._normals = header.normals
-        self.saw_swapped_columns = False
-        self._is_joint = len(self._names) > 1
-        # Then a record may be there for another column's sake.
-        self._is_shared = self._is_joint or len(header.columns) > 2
-        is_lofreq = "\n##source=lofreq" in header.text
-        self._fraction_keys = (*_FRACTION_KEYS, "AF") if is_lofreq else _FRACTION_KEYS
-        described = re.search(r'\n##INFO=<ID=CSQ,.*Format: ([^"]+)', header.text)
-        fields = described[1].split("|") if described else []
-        self._vep_field = next((fields.index(k) for k in _POPULATION_KEYS if k in fields), None)
-
-    def rows(self, record: Record, line: int) -> Iterator[tuple[Any, ...]]:
-        alleles = record.alleles
-        site = (line, record.chrom, record.pos, alleles[0])
-        flags = ";".join(record.filter)
-        if len(alleles) == 1:
-            yield *site, alleles[0], flags, math.nan, self._first_name, math.nan, ""
-        written = record.info
-        info = {key: written[key] for key in _WANTED_INFO.intersection(written)}
-        keys = tuple(record.format)
-        columns = self._candidates(record, keys) if self._is_joint else self._names
-        for index in range(1, len(alleles)):
-            own_flags, frequency = flags, math.nan
-            if info:
-                own_flags = _allele_flags(info, flags, alleles, index)
-                frequency = self._population_frequency(info, alleles, index)
-            change = (*site, alleles[index], own_flags, frequency)
-            if _SYMBOLIC.search(alleles[index]):
-                yield *change, self._first_name, math.nan, Reason.symbolic_allele.name
-            elif not self._names:
-                stated = next((info[key] for key in self._fraction_keys if key in info), None)
-                vaf = of_allele(numbers(stated), alleles, index)
-                yield *change, UNNAMED, vaf, status_flaw(_status(info))
-            else:
-                variants = [self._call(record, alleles, keys, info, at, index) for at in columns]
-                if self._is_joint:
-                    variants = [variant for variant in variants if variant[2] != _NOT_IN_TUMOUR]
-                for variant in variants or [(self._first_name, math.nan, _NOT_IN_TUMOUR)]:
-                    yield *change, *variant
-
-    def _candidates(self, record: Record, keys: tuple[str, ...]) -> list[int]:
-        """The tumours whose genotype has an ALT, found without a step for each of the others."""
-        if keys[:1] != ("GT",):
-            return list(self._names)
-        cells = "\t" + str(record).split("\t", 9)[9]
-        columns, column, start = [], -1, 0
-        for match in _CARRYING_CELL.finditer(cells):
-            column += cells.count("\t", start, match.end())
-            start = match.end()
-            if column in self._names:
-                columns.append(column)
-        return columns
-
-    def _call(
-        self,
-        record: Record,
-        alleles: Sequence[str],
-        keys: tuple[str, ...],
-        info: dict[str, Any],
-        column: int,
-        index: int,
-    ) -> tuple[str, float, str]:
-        cells = record.samples
-        cell, normals = cells[column], self._normals
-        # MuTect 1 orders its columns anew in each run, and runs get joined under one header.
-        is_paired = "SS" in keys and len(cells) == 2 and normals
-        if is_paired and (_text(cell["SS"]), _text(cells[normals[0]]["SS"])) == ("0", "2"):
-            cell, self.saw_swapped_columns = cells[normals[0]], True
-        ways = ways_for(keys)
-        vaf = allele_fraction(ways, cell, alleles, index)
-        status = _status(info) if info else ""
-        if not status and "SS" in keys:
-            status = _status({"SS": cell["SS"]})
-        flaw = status_flaw(status)
-        genotype = cell.allele_indices
-        if not flaw and not self._carries(genotype, vaf, index, len(alleles) > 2):
-            # A paired caller may write 0/0 for a subclonal mutation that it does call.
-            is_subclonal = normals and not self._is_joint and not any(genotype) and vaf > 0
-            in_normals = (allele_fraction(ways, cells[at], alleles, index) for at in normals)
-            if not is_subclonal or any(share >= vaf for share in in_normals):
-                flaw = _NOT_IN_TUMOUR
-        # Where the caller gives no verdict, the normal's genotype does.
-        if not (flaw or status):
-            for normal in normals:
-                if index in cells[normal].allele_indices and "SOMATIC" not in record.info:
-                    flaw = _NOT_SOMATIC
-        return self._names[column], vaf, flaw
-
-    def _carries(self, genotype: Sequence[int | None], vaf: float, index: int, among: bool) -> bool:
-        """`among` tells that the record has other ALTs."""
-        if index in genotype:
-            # Mutect2 writes every allele into every tumour's genotype, with reads or without.
-            return not (vaf == 0 and (self._is_joint or among))
-        if any(genotype) or 0 in genotype:
-            return False
-        return vaf > 0 if self._is_shared else not (among and vaf == 0)
-
-    def _population_frequency(
-        self, info: dict[str, Any], alleles: Sequence[str], index: int
-    ) -> float:
-        if self._vep_field is not None and "CSQ" in info and len(alleles) == 2:
-            fields = _text(info["CSQ"]).partition(",")[0].split("|")
-            if self._vep_field < len(fields):
-                info = {_POPULATION_KEYS[0]: fields[self._vep_field], **info}
-        for key in _POPULATION_KEYS:
-            if key in info and (value := of_allele(numbers(info[key]), alleles, index)) >= 0:
-                return 10**-value if key == "POPAF" else value
-        return math.nan
+    unknown = 0
+    reference = 1
+    other_alt = 2
+    has = 3
 
 
-def _text(value: Any) -> str:
-    return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+@dataclass(frozen=True, eq=False)
+class Records:
+    alleles: dict[str, pa.Array]  # the columns of ROW_SCHEMA that hold for every sample
+    is_structural: bool  # all of them are
+    # For each ALT:
+    flaw: Array  # a `Reason` that lies in the allele itself
+    site_verdict: Array
+    is_flagged_somatic: Array
+    has_siblings: Array  # the record has other ALTs
+    passes: Array  # FILTER
+    # For each ALT and sample; a file without samples has one column, from INFO:
+    genotype: Array
+    reads: Array
+    fraction: Array
+    verdict: Array
+    phase: Array
+
+    @cached_property
+    def is_covered(self) -> Array:
+        """Whether the sample was looked at, which in a merged file it mostly was not."""
+        return (self.genotype != Genotype.unknown) | ~np.isnan(self.fraction)
+
+    @cached_property
+    def shows(self) -> Array:
+        """Whether the sample has the allele, by its reads or else by its genotype."""
+        has, fraction = self.genotype == Genotype.has, self.fraction
+        best = np.fmax.reduce(fraction, axis=1, keepdims=True)
+        is_seen = (fraction > 0) & (has | (fraction > STRAY_SHARE * best))
+        return np.where(np.isnan(fraction), has, is_seen) & (self.reads != 0)
+
+    @cached_property
+    def is_sound(self) -> Array:
+        """The ALTs that the caller stands by as somatic."""
+        return self.passes & (self.flaw == 0) & (self.site_verdict <= SOMATIC)
 
 
-def _status(fields: dict[str, Any]) -> str:
-    """The caller's verdict, from VarScan's and MuSE's SS or VarDict's STATUS; or ""."""
-    if "SS" in fields:
-        code = _text(fields["SS"])
-        return _STATUS_OF_CODE.get(code, code if code.lower() in ("somatic", "germline") else "")
-    verdict = _text(fields.get("STATUS", "")).lower().removeprefix("likely").removeprefix("strong")
-    if verdict in ("afdiff", "deletion"):
-        return "germline"
-    return verdict if verdict in ("somatic", "germline", "loh") else ""
+@np.errstate(all="ignore")
+def parse_records(lines: pa.Array, line_numbers: Array, header: VcfHeader) -> Records:
+    """Raises BadRow, with the number of the line."""
+    table = Split(lines, "\t")
+    if len(odd := (table.sizes != header.width).nonzero()[0]):
+        cause = f"this record has {table.sizes[odd[0]]} cells and the header {header.width}"
+        remedy = "Check that the file is complete, and mend the line"
+        raise BadRow(line_numbers[odd[0]], cause, remedy)
+
+    alts = Split(table.text(ALT), ",")
+    record = alts.owners
+    index = np.arange(1, len(record) + 1) - alts.starts[record]
+    siblings = alts.sizes[record]
+    chrom, ref, flags = (coded(table.text(column, record)) for column in (CHROM, REF, FILTER))
+    alt, info = coded(alts.items), Pairs(table.text(INFO))
+    flags = _with_allele_flags(flags, info, record, index, siblings)
+
+    def stated(key: str) -> Array:
+        return Split(info.value(key), ",").of_allele(index, siblings, record)
+
+    frequency = population_frequency(info.keys, stated, len(record))
+    if header.vep_fields and "CSQ" in info.keys:
+        annotated = _vep_frequency(info, header.vep_fields, alts)
+        frequency = np.where(np.isnan(annotated), frequency, annotated)
+    alleles = {
+        "line": pa.array(line_numbers[record], pa.int32()),
+        "chrom": chrom,
+        "pos": _positions(table.text(POS, record), line_numbers[record]),
+        "ref": ref,
+        "alt": alt,
+        "filter": flags,
+        "population_af": pa.array(frequency),
+    }
+
+    shape = (len(record), len(header.columns) or 1)
+    genotype, phase = np.zeros(shape, np.int8), np.zeros(shape, np.int32)
+    verdict = np.full(shape, NO_VERDICT, np.int8)
+    reads, fraction = np.full((2, *shape), np.nan)
+    if header.columns:
+        cells = _sample_cells(table, line_numbers, record, index, siblings, ref, alt)
+        reads, fraction = read_support(cells)
+        if "GT" in cells.keys:
+            genotype = _genotypes(cells, line_numbers)
+        if "SS" in cells.keys:
+            verdict = _verdicts(cells.field("SS"))[cells.cell]
+        if not cells.keys.isdisjoint(("PS", "PID")):
+            phase = _phase(cells)
+    elif key := next((key for key in header.fraction_keys if key in info.keys), None):
+        fraction = stated(key)[:, None]
+
+    is_structural = per_value(alt, lambda allele: bool(_STRUCTURAL.match(allele)))
+    return Records(
+        alleles,
+        bool((is_structural | info.has("SVTYPE")[record]).all()),
+        per_value(alt, _allele_flaw, np.int8),
+        _site_verdicts(info, len(lines))[record],
+        info.has("SOMATIC")[record],
+        siblings > 1,
+        per_value(flags, passes),
+        *(genotype, reads, fraction, verdict, phase),
+    )
 
 
-def _allele_flags(info: dict[str, Any], flags: str, alleles: Sequence[str], index: int) -> str:
+def _positions(texts: pa.Array, line_numbers: Array) -> pa.Array:
+    try:
+        return texts.cast(pa.int64())
+    except pa.ArrowInvalid:
+        at = pc.index(pc.match_substring_regex(texts, r"^\d{1,18}$"), False).as_py()
+        cause = f"{_INVALID}: its position is {texts[at].as_py()[:40]!r}"
+        raise BadRow(line_numbers[at], cause, "Write it in plain digits") from None
+
+
+def _allele_flaw(allele: str) -> Reason:
+    if allele in (".", ""):
+        return Reason.same_as_reference
+    return Reason.symbolic_allele if _SYMBOLIC.search(allele) else Reason.used
+
+
+def _with_allele_flags(
+    flags: pa.DictionaryArray, info: Pairs, record: Array, index: Array, siblings: Array
+) -> pa.DictionaryArray:
     """Mutect2 passes a site if one allele is good, and lists the others' faults apart."""
-    if len(alleles) > 2 and flags == "PASS" and "AS_FilterStatus" in info:
-        by_allele = _text(info["AS_FilterStatus"]).split("|")
-        if len(by_allele) == len(alleles) - 1 and by_allele[index - 1] not in ("SITE", "."):
-            return by_allele[index - 1]
-    return flags
+    if "AS_FilterStatus" not in info.keys or siblings.max() == 1:
+        return flags
+    by_allele = Split(info.value("AS_FilterStatus"), "|")
+    own = coded(by_allele.text(index - 1, record))
+    is_own = (siblings > 1) & (by_allele.sizes[record] == siblings)
+    is_own &= per_value(flags, "PASS".__eq__) & per_value(own, lambda f: f not in ("SITE", "."))
+    return coded(pc.if_else(is_own, own.cast(pa.string()), flags.cast(pa.string())))
+
+
+def _vep_frequency(info: Pairs, names: Sequence[str], alts: Split) -> Array:
+    """From the first of VEP's annotations that belongs to each ALT."""
+    entries, record = Split(info.value("CSQ"), ","), alts.owners
+    fields = Split(entries.items, "|")
+    entry, allele = expand_ranges(entries.starts[record], entries.sizes[record])
+    is_named = pc.equal(fields.text(0, entry), alts.items.take(allele))
+    is_its = is_named.to_numpy(zero_copy_only=False) | (alts.sizes[record[allele]] == 1)
+    first = look_up(allele[is_its], entry[is_its], np.arange(len(record)), missing=-1)
+
+    def stated(name: str) -> Array:
+        return numbers(picked(fields.text(names.index(name)), first))
+
+    return population_frequency(names, stated, len(record))
+
+
+def _verdict(status: str) -> int:
+    """From a code of VarScan or MuSE, or from words such as VarDict's and DRAGEN's."""
+    word = re.sub(r"^(likely|strong)_?", "", _STATUS_OF_CODE.get(status, status).lower())
+    if word in ("afdiff", "deletion"):
+        return Reason.not_somatic
+    if word.startswith("somatic"):
+        return SOMATIC
+    return reason_named(status_flaw(word)) or NO_VERDICT
+
+
+def _verdicts(statuses: pa.Array) -> Array:
+    return per_value(coded(statuses), _verdict, np.int8)
+
+
+def _site_verdicts(info: Pairs, records: int) -> Array:
+    verdict = np.full(records, NO_VERDICT, np.int8)
+    for key in info.keys:
+        if _STATUS_KEY.fullmatch(key):
+            verdict = np.maximum(verdict, _verdicts(info.value(key)))
+        elif _GERMLINE_FLAG.fullmatch(key):
+            is_set = per_value(coded(info.value(key)), lambda v: v.lower() in ("", "1", "true"))
+            verdict[is_set & info.has(key)] = Reason.not_somatic
+    return verdict
+
+
+def _sample_cells(
+    table: Split,
+    line_numbers: Array,
+    record: Array,
+    index: Array,
+    siblings: Array,
+    ref: pa.DictionaryArray,
+    alt: pa.DictionaryArray,
+) -> Cells:
+    columns = int(table.sizes[0]) - len(FIXED_COLUMNS)
+    own = np.arange(columns)
+    fields = Split(table.items.take((table.starts[:, None] + FORMAT + 1 + own).ravel()), ":")
+    formats = coded(table.text(FORMAT))
+    keys, format_of = [text.split(":") for text in values_of(formats)], codes_of(formats)
+    format_of = format_of.repeat(columns)
+    if (is_long := fields.sizes > np.array([len(each) for each in keys])[format_of]).any():
+        cause = f"{_INVALID}: a sample has more fields than FORMAT"
+        raise BadRow(line_numbers[is_long.argmax() // columns], cause, "Mend the line")
+
+    def field(key: str) -> pa.Array:
+        places = np.array([each.index(key) if key in each else -1 for each in keys])
+        return fields.text(places[format_of])
+
+    cell = record[:, None] * columns + own
+    every_key = {key for each in keys for key in each}
+    return Cells(every_key, field, cell, index[:, None], siblings[:, None], ref, alt)
+
+
+@lru_cache(maxsize=1024)
+def _called_alleles(genotype: str) -> list[int]:
+    return sorted({int(allele) for allele in re.findall(r"\d+", genotype)})
+
+
+def _genotypes(cells: Cells, line_numbers: Array) -> Array:
+    written = coded(cells.field("GT"))
+    texts, code = values_of(written), codes_of(written)
+    for at, text in enumerate(texts):
+        if not _GENOTYPE.fullmatch(text):
+            line = line_numbers[(code == at).argmax() // cells.cell.shape[1]]
+            raise BadRow(line, f"{_INVALID}: a genotype is {text[:40]!r}", "Write it as in 0/1")
+    called = [_called_alleles(text) for text in texts]
+    without = [Genotype.other_alt if any(each) else len(each) for each in called]
+    pairs = np.array([at << 32 | allele for at, each in enumerate(called) for allele in each], int)
+    code = code[cells.cell].astype(np.int64)
+    wanted = (code << 32 | cells.index).ravel()
+    has = look_up(pairs, np.ones(len(pairs), bool), wanted, missing=False).reshape(code.shape)
+    return np.where(has, np.int8(Genotype.has), np.array(without, np.int8)[code])
+
+
+def _haplotypes(genotype: str) -> tuple[int, int]:
+    phased = re.fullmatch(r"\|?(\d{1,9})\|(\d{1,9})", genotype)
+    return (int(phased[1]), int(phased[2])) if phased else (0, 0)
+
+
+def _phase(cells: Cells) -> Array:
+    """The phase set, which is a position, with the haplotype for a sign."""
+    phase = np.zeros(cells.cell.shape, np.int32)
+    for genotype, phase_set in (("GT", "PS"), ("PGT", "PID")):
+        sides = per_value(coded(cells.field(genotype)), _haplotypes, np.int32)[cells.cell]
+        sign = (sides[..., 1] == cells.index).astype(np.int32) - (sides[..., 0] == cells.index)
+        start = numbers(Split(cells.field(phase_set), "_").text(0))[cells.cell]
+        is_new = (phase == 0) & (start > 0) & (start < 2**31)
+        phase[is_new] = (sign * start)[is_new]
+    return phase
