@@ -1,172 +1,224 @@
-"""Choose the model behind `selection` by held-out counts, and report on it with labels.
+"""Choose the priors of `selection` and `driver_probability` by held-out counts; report on labels.
 
-python benchmarks/selection.py models DATA_FOLDER GRCH37_REFERENCE
-python benchmarks/selection.py labels DATA_FOLDER GRCH37_REFERENCE
+python benchmarks/selection.py PART ... --reference GRCh37.ref --data FOLDER [--effects FILE]
+python benchmarks/selection.py --tiny
 
-`models` fits each candidate to half of the patients and predicts every count in the other half,
-both ways round. It reads no labels, and is the only ground on which the model may be changed.
-`labels` fails if a figure is below its target.
+models     candidates for the prior of `selection`
+strengths  candidates for the prior of `driver_probability`, in the selected genes
+effects    candidates for the terms of --effects, in the genes that have them
+weights    the means of the cohorts' fitted weights, which are the usual ones of the source
+labels     AUROCs; to report, never to choose a model by
+
+A candidate is fitted to half of the patients and predicts every count in the other half, both ways
+round. That reads no labels, and with simulations is the only ground for changing a model.
 """
 
 import argparse
 import logging
 import sys
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special, stats
 
 import mutsift
-from mutsift.arrays import Array
+from driver_cohorts import (
+    halves_of,
+    real_cohorts,
+    simulated_reference,
+    simulator_for,
+    with_selection,
+)
 from mutsift.background.fit import fit_background
-from mutsift.cohort.cohort import Cohort
+from mutsift.drivers import strengths as spiked
+from mutsift.drivers.genes.fit import fit_genes
 from mutsift.drivers.selection.fit import fit_selection
-from mutsift.drivers.selection.posterior import Lattice
+from mutsift.drivers.selection.posterior import Lattice, logistic
 from mutsift.drivers.selection.sampling import SEEN_ROWS, sample_changes
 from mutsift.drivers.selection.tallies import Tallies
-from mutsift.drivers.selection.terms import TERMS, Terms
-from mutsift.runtime import generator_for
+from mutsift.drivers.selection.terms import EFFECT_TERMS, TERMS
 
 # The held-out sum runs over a weighted sample of all changes, much larger than a fit's.
-JUDGED_ROWS, JUDGED_CANDIDATES = 100_000, 30
+JUDGED_ROWS = 40_000
+# Smaller cancer types have too little in each half to tell candidates apart.
+LEAST_PATIENTS = 450
 # The standard deviation of a logistic variable of scale 1.
 LOGISTIC_DEVIATION = np.pi / np.sqrt(3)
 SCORES = ("selection", "bscore", "frequency")
-TARGETS = {
-    ("MSK-IMPACT", "observed", "auroc"): 0.93,
-    ("TCGA", "observed", "auroc"): 0.90,
-    ("TCGA", "unobserved", "auroc"): 0.83,
-    ("TCGA", "all", "within_gene_auroc"): 0.70,
-}
-
-
-def read_cohorts(data: Path, reference_file: Path) -> dict[str, Cohort]:
-    reference, folder = mutsift.open_reference(reference_file), data / "cohorts" / "msk-impact"
-    return {
-        "MSK-IMPACT": mutsift.read_cohort(
-            folder / "MSK-IMPACT-2017.maf.gz",
-            reference,
-            samples=folder / "MSK-IMPACT-2017.clinical_sample.txt.gz",
-            panel=folder / "MSK-IMPACT.gene_panel_impact410.txt",
-        ),
-        "TCGA": mutsift.read_cohort(
-            sorted((data / "cohorts" / "tcga").iterdir()), reference, by_file=True
-        ),
-    }
-
-
-def half(cohort: Cohort, is_member: Array) -> Cohort:
-    """The cohort of the patients in a mask."""
-    is_kept, sample = is_member[cohort.patient_of_sample], cohort.hits["sample"].to_numpy()
-    hits = cohort.hits.assign(sample=(np.cumsum(is_kept) - 1)[sample])[is_kept[sample]]
-    samples = cohort.samples[is_kept].reset_index(drop=True)
-    return replace(cohort, samples=samples, hits=hits.reset_index(drop=True))
-
-
-@dataclass(frozen=True, eq=False)
-class Half:
-    tallies: Tallies
-    counts: Array
-    expected: Array
+FIGURES = [
+    ("MSK-IMPACT", "observed", "auroc"),
+    ("TCGA", "observed", "auroc"),
+    ("TCGA", "unobserved", "auroc"),
+    ("TCGA", "all", "within_gene_auroc"),
+]
 
 
 class Split:
-    """A cohort in two random halves, and the changes on which they judge each other."""
+    """Half of a cohort's patients, and the other half's counts of a sample of the changes."""
 
-    def __init__(self, cohort: Cohort, seed: int) -> None:
-        whole = Tallies(fit_background(cohort))
-        self.changes, _, self.stands_for = sample_changes(whole, JUDGED_ROWS, JUDGED_CANDIDATES)
-        is_first = generator_for(seed, cohort.name).permutation(len(cohort.patients)) % 2 == 0
-        self.halves = []
-        for is_member in (is_first, ~is_first):
-            tallies = Tallies(fit_background(half(cohort, is_member)))
-            expected = tallies.background.expected(self.changes)
-            self.halves.append(Half(tallies, tallies.count_of(self.changes), expected))
+    def __init__(self, known, hidden, whole, is_wanted):
+        self.cohort, self.background = known, fit_background(known)
+        self.tallies = Tallies(self.background)
+        self.changes, _, self.stands_for = sample_changes(Tallies(whole, is_wanted), JUDGED_ROWS)
+        self.count = self.tallies.count_of(self.changes)
+        self.expected, self.dispersion = self.background.predict(self.changes)
+        other = fit_background(hidden)
+        self.both = self.count + Tallies(other).count_of(self.changes)
+        self.in_both = self.expected + other.expected(self.changes)
 
-    def held_out(self, **options: Any) -> Array:
-        """For each gene, the log probability of one half's counts given the other's."""
-        logs = np.zeros(len(self.changes))
-        for known, hidden in (self.halves, self.halves[::-1]):
-            model = fit_selection(known.tallies.background, **options)
-            for rows, location, scale in model.priors(self.changes, known.counts, known.expected):
-                count, expected = known.counts[rows], known.expected[rows]
-                both, in_both = count + hidden.counts[rows], expected + hidden.expected[rows]
-                # P(hidden | known) = P(their sum) P(the sum splits so) / P(known).
-                joint, alone = (
-                    Lattice(k, model.prior).likelihood(np.log(e) + location, scale)[0]
-                    for k, e in ((both, in_both), (count, expected))
+    @cached_property
+    def selection(self):
+        return fit_selection(self.background)
+
+    @cached_property
+    def gene_probability(self):
+        return fit_genes(self.cohort, self.background).probability
+
+    def by_gene(self, rows, joint, alone):
+        """P(hidden | known) = P(their sum) P(the sum splits so) / P(known), in logs."""
+        split = self.count[rows], self.both[rows], self.expected[rows] / self.in_both[rows]
+        logs = (joint + stats.binom.logpmf(*split) - alone) * self.stands_for[rows]
+        return np.bincount(self.changes.gene[rows], logs, len(self.changes.reference.genes))
+
+    def priors(self, selection):
+        return selection.priors(self.changes, self.count, self.expected, self.tallies)
+
+    def held_out(self, selection, prior=logistic):
+        total = 0
+        for rows, location, scale in self.priors(selection):
+            joint, alone = (
+                Lattice(k[rows], prior).likelihood(np.log(e[rows]) + location, scale)[0]
+                for k, e in ((self.both, self.in_both), (self.count, self.expected))
+            )
+            total += self.by_gene(rows, joint, alone)
+        return total
+
+    def held_out_with_spike(self, deviation):
+        model, total = spiked.fit_strengths(self.selection, self.gene_probability, deviation), 0
+        for rows, location, scale in self.priors(self.selection):
+            design = spiked.design_of(location, scale, self.changes.impact[rows])
+            prior = special.log_softmax(model.log_prior(design), axis=1)
+            joint, alone = (
+                special.logsumexp(prior + spiked.log_likelihoods(k, e, self.dispersion[rows]), 1)
+                - special.gammaln(k + 1)
+                for k, e in (
+                    (self.both[rows], self.in_both[rows]),
+                    (self.count[rows], self.expected[rows]),
                 )
-                logs[rows] += joint + stats.binom.logpmf(count, both, expected / in_both) - alone
-        genes = len(self.changes.reference.genes)
-        return np.bincount(self.changes.gene, logs * self.stands_for, genes)
+            )
+            total += self.by_gene(rows, joint, alone)
+        return total
 
 
-def lognormal(log_ratio: Array, scale: Array) -> Array:
+def lognormal(log_ratio, scale):
     deviation = scale * LOGISTIC_DEVIATION
     return -np.square(log_ratio / deviation) / 2 - np.log(deviation * np.sqrt(2 * np.pi))
 
 
-def gamma(log_ratio: Array, scale: Array) -> Array:
+def gamma(log_ratio, scale):
     shape = (scale * LOGISTIC_DEVIATION) ** -2
     return shape * (log_ratio - np.exp(log_ratio) + np.log(shape)) - special.gammaln(shape)
 
 
-def changed(change: Callable[[Terms], Terms]) -> dict[str, Any]:
+def changed(change):
     return {"terms": {impact: change(terms) for impact, terms in TERMS.items()}}
 
 
-def without(*words: str) -> dict[str, Any]:
-    def kept(weights: Any) -> dict[str, float]:
-        return {name: w for name, w in weights.items() if not any(x in name for x in words)}
+def lacking(terms, *words):
+    location, log_scale = (
+        {name: weight for name, weight in part.items() if not any(x in name for x in words)}
+        for part in (terms.location, terms.log_scale)
+    )
+    return replace(terms, location=location, log_scale=log_scale)
 
-    return changed(lambda t: replace(t, location=kept(t.location), log_scale=kept(t.log_scale)))
+
+def without(*words):
+    return changed(lambda terms: lacking(terms, *words))
 
 
-def candidates() -> Iterator[tuple[str, dict[str, Any]]]:
+def model_candidates(split, _):
     windows, residue = ("near", "middle", "far", "region"), ("volume", "proline", "disorder")
-    yield "gamma prior (negative binomial counts)", {"prior": gamma}
-    yield "log-normal prior", {"prior": lognormal}
-    yield "one scale for all changes", changed(lambda t: replace(t, log_scale={"constant": -1}))
-    yield (
-        "the gene alone",
-        without(*windows, *residue, "codon", "severity", "tail", "splice"),
-    )
-    yield "without the windows", without(*windows)
-    yield "without the codon", without("codon")
-    yield "without severity", without("severity")
-    yield "without volume, proline and disorder", without(*residue)
-    yield "without the gene's role", without("disabled", "focused", "recurrence")
-    yield "usual weights, not fitted", changed(lambda t: replace(t, deviation=1e-4))
-    yield (
-        "weights held 4 times as loosely",
-        changed(lambda t: replace(t, deviation=4 * t.deviation)),
-    )
-    yield "fitted to 5 times the rows", {"rows": 5 * SEEN_ROWS}
+    candidates = {
+        "chosen": {},
+        "gamma prior (negative binomial counts)": {"prior": gamma},
+        "log-normal prior": {"prior": lognormal},
+        "one scale for all changes": changed(lambda t: replace(t, log_scale={"constant": -1})),
+        "the gene alone": without(*windows, *residue, "codon", "severity", "tail", "splice"),
+        "without the windows": without(*windows),
+        "without the codon": without("codon"),
+        "without severity": without("severity"),
+        "without volume, proline and disorder": without(*residue),
+        "without the gene's role": without("disabled", "focused", "recurrence"),
+        "usual weights, not fitted": changed(lambda t: replace(t, deviation=1e-4)),
+        "fitted to 5 times the rows": {"rows": 5 * SEEN_ROWS},
+    }
+    return {
+        name: split.held_out(fit_selection(split.background, **each), each.get("prior", logistic))
+        for name, each in candidates.items()
+    }
 
 
-def compare_models(cohorts: dict[str, Cohort], seed: int) -> pd.DataFrame:
-    """Each candidate's held-out log likelihood less that of the chosen model, and its error.
-
-    The standard error treats genes as independent.
-    """
-    splits = {name: [Split(cohort, seed)] for name, cohort in cohorts.items()}
-    splits["TCGA by type"] = [Split(each, seed) for each in list(cohorts["TCGA"].groups())[1:]]
-    table: dict[str, dict[str, str]] = {}
-    for name, parts in splits.items():
-        chosen = sum(part.held_out() for part in parts)
-        for candidate, options in candidates():
-            gain = sum(part.held_out(**options) for part in parts) - chosen
-            error = np.sqrt(np.square(gain).sum())
-            table.setdefault(candidate, {})[name] = f"{np.sum(gain):+,.0f} ({error:,.0f})"
-    return pd.DataFrame.from_dict(table, orient="index").rename_axis("model")
+def strength_candidates(split, _):
+    logs = {
+        "chosen": split.held_out_with_spike(spiked.DEVIATION),
+        "usual weights, not fitted": split.held_out_with_spike(1e-4),
+        "weights held 4 times as loosely": split.held_out_with_spike(4 * spiked.DEVIATION),
+        "the logistic prior of selection": split.held_out(split.selection),
+    }
+    return {name: each * (split.gene_probability >= spiked.LIKELY) for name, each in logs.items()}
 
 
-def label_report(cohorts: dict[str, Cohort], truth: Path) -> pd.DataFrame:
-    """Each score's AUROC in each of the `TARGETS`, with all labelled genes and without TP53."""
+def effect_candidates(split, effects):
+    every_gene = replace(EFFECT_TERMS, location=EFFECT_TERMS.location | {"effect": 0.0})
+    candidates = {
+        "chosen": EFFECT_TERMS,
+        "the other terms alone": lacking(EFFECT_TERMS, "effect"),
+        "no more in suppressors": lacking(EFFECT_TERMS, "disabled"),
+        "also in unselected genes": every_gene,
+        "usual weights, not fitted": replace(EFFECT_TERMS, deviation=1e-4),
+    }
+    models = {
+        name: split.selection.with_effects(effects, each) for name, each in candidates.items()
+    }
+    models["without effects"] = split.selection
+    return {name: split.held_out(model) for name, model in models.items()}
+
+
+def compare(candidates, cohorts, effects=None, seed=0):
+    """Each candidate's held-out log likelihood less the chosen one's, with its error over genes."""
+    columns = {name: [cohort] for name, cohort in cohorts.items()}
+    if "TCGA" in cohorts:
+        types = list(cohorts["TCGA"].groups())[1:]
+        columns["TCGA by type"] = [each for each in types if len(each.patients) >= LEAST_PATIENTS]
+    table = {}
+    for name, members in columns.items():
+        logs = 0
+        for cohort in members:
+            halves, whole = halves_of(cohort, seed), fit_background(cohort)
+            for pair in (halves, halves[::-1]):
+                split = Split(*pair, whole, effects and effects.has_gene)
+                logs += pd.DataFrame(candidates(split, effects))
+        gains = logs.drop(columns="chosen").sub(logs["chosen"], axis=0)
+        table[name] = gains.apply(lambda gain: f"{gain.sum():+,.0f} ({np.hypot.reduce(gain):,.0f})")
+    return pd.DataFrame(table).rename_axis("candidate").reset_index()
+
+
+def fitted_weights(cohorts, effects):
+    columns = {}
+    for name, cohort in cohorts.items():
+        fit = mutsift.fit_model(cohort, per_type=False, effects=effects).pooled
+        strengths = np.ndenumerate(fit.verdicts.strengths.weights)
+        columns[name] = pd.json_normalize(fit.selection.summary()).iloc[0].to_dict()
+        columns[name] |= {f"strengths.{term}.{shape}": value for (term, shape), value in strengths}
+    table = pd.DataFrame(columns)
+    return table.assign(mean=table.mean(axis=1)).rename_axis("weight").reset_index()
+
+
+def label_report(cohorts, truth):
+    """Each score's AUROC in each of the `FIGURES`, with all labelled genes and without TP53."""
     labels, lines = pd.read_csv(truth, sep="\t", dtype={"chrom": str}), []
     for name, cohort in cohorts.items():
         scores = mutsift.score_mutations(cohort, query=mutsift.read_query(truth, cohort)).table
@@ -175,36 +227,46 @@ def label_report(cohorts: dict[str, Cohort], truth: Path) -> pd.DataFrame:
                 scores, chosen, score=SCORES, reference=cohort.reference
             )
             metrics = result.tables["metrics"].set_index(["subset", "score"]).sort_index()
-            for (where, subset, metric), target in TARGETS.items():
+            for where, subset, metric in FIGURES:
                 if where == name:
                     found = metrics.loc[subset]
                     ours = found.loc["selection"]
-                    line: dict[str, Any] = {"cohort": name, "subset": subset}
-                    line |= {"metric": metric, "genes": genes}
+                    line = {"cohort": name, "subset": subset, "metric": metric, "genes": genes}
                     line |= ours[["drivers", "passengers"]].astype(int).to_dict()
-                    line |= {"target": target if genes == "all" else np.nan}
                     line |= {"selection": ours[metric]}
                     line |= {end: ours[f"{metric}_{end}"] for end in ("low", "high")}
                     lines.append(line | found[metric].to_dict())
     return pd.DataFrame(lines)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("report", choices=["models", "labels"])
-    parser.add_argument("data", type=Path, help="holds cohorts/ and truth/brown2019.tsv")
-    parser.add_argument("reference", type=Path)
-    parser.add_argument("--seed", type=int, default=0, help="for the split of the patients")
-    arguments = parser.parse_args()
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", default=["models", "strengths"])
+    parser.add_argument("--reference", type=Path)
+    parser.add_argument("--data", type=Path, help="holds cohorts/ and truth/brown2019.tsv")
+    parser.add_argument("--effects", type=Path)
+    parser.add_argument("--tiny", action="store_true", help="a small simulated cohort instead")
+    options = parser.parse_args()
     logging.disable(logging.WARNING)
-    cohorts = read_cohorts(arguments.data, arguments.reference)
-    if arguments.report == "models":
-        compare_models(cohorts, arguments.seed).to_csv(sys.stdout, sep="\t")
-        return 0
-    table = label_report(cohorts, arguments.data / "truth" / "brown2019.tsv")
-    table.to_csv(sys.stdout, sep="\t", index=False, float_format="%.3f")
-    return int((table["selection"] < table["target"]).any())
+    if options.tiny:
+        reference = simulated_reference(60)
+        cohorts = {"simulated": with_selection(simulator_for(reference, "gamma"), 200, 0.1, 0)[0]}
+    else:
+        reference = mutsift.open_reference(options.reference)
+        cohorts = real_cohorts(options.data, reference)
+    effects = options.effects and mutsift.read_effects(options.effects, reference)
+    parts = {
+        "models": lambda: compare(model_candidates, cohorts),
+        "strengths": lambda: compare(strength_candidates, cohorts),
+        "effects": lambda: compare(effect_candidates, cohorts, effects),
+        "weights": lambda: fitted_weights(cohorts, effects),
+        "labels": lambda: label_report(cohorts, options.data / "truth" / "brown2019.tsv"),
+    }
+    for part in options.parts:
+        parts[part]().to_csv(sys.stdout, sep="\t", index=False, float_format="%.3f")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -12,7 +12,7 @@ from calls_support import benchmark, cohort_of, everything, reference
 from mutsift.drivers.table import score_changes
 from mutsift.drivers.verdicts import is_beside_intron
 from mutsift.reference.changes import Changes
-from mutsift.reference.codons import MISSENSE, NONSENSE, Impact
+from mutsift.reference.codons import MISSENSE, NONSENSE, SILENT, Impact
 from support import REAL_DATA
 
 GENE = 7
@@ -70,7 +70,7 @@ def test_one_half_of_the_patients_confirms_the_other():
 def test_a_stop_that_nobody_has_is_a_driver_in_a_suppressor_and_nowhere_else(suppressor):
     unseen = verdicts(suppressor, in_gene(NONSENSE)).query("observed == 0")
     assert len(unseen) > 10 and (unseen["call"] == "driver").mean() > 0.8
-    for others in (in_gene(MISSENSE), in_gene(0), in_gene(NONSENSE, GENE + 1)):
+    for others in (in_gene(MISSENSE), in_gene(SILENT), in_gene(NONSENSE, GENE + 1)):
         assert (verdicts(suppressor, others)["call"] != "driver").all()
 
 
@@ -102,7 +102,7 @@ def test_recurrent_artefacts_are_withheld_and_a_far_stronger_change_is_not():
 def test_silent_hotspots_of_a_selected_gene_veto_unless_they_may_break_splicing(beside_intron):
     introns = reference().genes["introns"].to_numpy()
     gene = int(np.argmax(introns))
-    silent, stops = in_gene(0, gene), in_gene(NONSENSE, gene).ids[::2]
+    silent, stops = in_gene(SILENT, gene), in_gene(NONSENSE, gene).ids[::2]
     silent = silent.ids[is_beside_intron(silent) == beside_intron][:3]
     cohort = with_planted([*silent, *stops], [20] * 3 + [2] * len(stops), patients=100)
     facts = mutsift.score_mutations(cohort).summary["all"]
