@@ -99,7 +99,9 @@ class Tallies:
     def track(self, impact: int) -> Track:
         if impact not in self._tracks:
             seen = self.seen
-            rows = np.flatnonzero((seen.impact == impact) & (seen.consequence != codons.SPLICE))
+            is_coding = (seen.impact == impact) & (seen.consequence != codons.SPLICE)
+            # A noisy source's lone carrier may count for nothing.
+            rows = np.flatnonzero(is_coding & (self.counts > 0))
             self._tracks[impact] = Track(place_of(seen)[rows], self.counts[rows])
         return self._tracks[impact]
 
