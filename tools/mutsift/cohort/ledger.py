@@ -17,7 +17,6 @@ class Reason(IntEnum):
     same_as_reference = auto()
     not_in_tumour = auto()
     not_somatic = auto()
-    in_normal = auto()
     loss_of_heterozygosity = auto()
     known_snp = auto()
     excluded_site = auto()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from mutsift.background.fit import Background, fit_background
+from mutsift.background.indels import fit_indel_background
 from mutsift.background.mutability import Mutabilities, MutabilityModel
 from mutsift.background.profile import Profile, build_profile
 from mutsift.cohort.cohort import Cohort
@@ -10,8 +11,9 @@ from mutsift.cohort.counts import Counts, Origin
 from mutsift.cohort.samples import POOLED
 from mutsift.drivers.flags import Reads
 from mutsift.drivers.genes.fit import GeneTests, fit_genes
+from mutsift.drivers.indels import IndelScores, fit_indels
 from mutsift.drivers.selection.fit import Selection, fit_selection
-from mutsift.drivers.verdicts import Verdicts, fit_verdicts
+from mutsift.drivers.verdicts import NEGLIGIBLE, Verdicts, fit_verdicts
 from mutsift.effects.effects import Effects
 from mutsift.errors import counted, some_of
 from mutsift.reference.changes import Level
@@ -29,6 +31,7 @@ class GroupModel:
     background: Background
     genes: GeneTests
     selection: Selection
+    indels: IndelScores
     verdicts: Verdicts
 
     @property
@@ -84,7 +87,7 @@ def fit_model(
     """
     per_type = cohort.has_several_types if per_type is None else per_type
     fits: dict[str, GroupModel] = {}
-    for group in track(cohort.groups(per_type), "Fitting", 1 + per_type * len(cohort.cancer_types)):
+    for group in track(cohort.groups(per_type), "Fitting", 1 + per_type * len(cohort.fitted_types)):
         pooled = fits[POOLED].background if fits else None
         fits[group.name] = _fit_group(
             group, level, mutability or MutabilityModel(), effects, pooled
@@ -104,11 +107,23 @@ def _fit_group(
     profile, reads = side_by_side(lambda: build_profile(cohort), lambda: Reads.of(cohort))
     mutabilities = mutability.for_cohort(cohort, profile)
     prior = None if mutability.profile is None else mutabilities.rates
-    background = fit_background(cohort, prior, pooled)
+    events = cohort.event_carriers("codon").changes
+    background, indel_background = side_by_side(
+        lambda: fit_background(cohort, prior, pooled),
+        lambda: fit_indel_background(cohort, ignored=events.ids[reads.is_suspect(events)]),
+    )
+    indels = fit_indels(cohort, background, indel_background, mutabilities)
     genes, selection = side_by_side(
         lambda: fit_genes(cohort, background, suspect=reads.is_suspect(seen)),
         lambda: fit_selection(background).with_effects(effects),
     )
     levels: list[Level] = ["codon", *([level] if level != "codon" else [])]
-    verdicts = fit_verdicts(selection, genes.probability, reads, levels)
-    return GroupModel(cohort.name, profile, mutabilities, background, genes, selection, verdicts)
+    shares = {
+        each: (events, indels.share(events, genes.probability[events.gene] >= NEGLIGIBLE))
+        for each, events in indels.seen.items()
+        if each in levels
+    }
+    verdicts = fit_verdicts(selection, genes.probability, reads, levels, shares)
+    return GroupModel(
+        cohort.name, profile, mutabilities, background, genes, selection, indels, verdicts
+    )

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ from mutsift.io.lists import gene_names
 from mutsift.io.sources import PathLike
 from mutsift.reference.changes import Changes, Level, labelled
 from mutsift.reference.codons import Impact
+from mutsift.reference.events import Events
 from mutsift.reference.index import Reference
 from mutsift.runtime import in_threads, side_by_side
 
@@ -65,7 +66,7 @@ def every_change(reference: Reference, genes: Array | None, level: Level, groups
     return Changes.possible_at(reference, np.sort(reference.sites_of(genes)), level)
 
 
-def listed(changes: Changes, genes: Array | None) -> tuple[Array, int]:
+def listed(changes: Changes | Events, genes: Array | None) -> tuple[Array, int]:
     """Which changes lie in these genes and can be scored, and the number that lack a context."""
     is_wanted = np.ones(len(changes), bool) if genes is None else np.isin(changes.gene, genes)
     has_context = changes.has_context
@@ -105,6 +106,7 @@ class Request:
 
     level: Level
     changes: Changes | None
+    events: Events | None
     genes: Array | None
     thresholds: Thresholds | None
 
@@ -129,12 +131,13 @@ def score_mutations(
         genes = gene_names(genes)
     gene_rows = None if genes is None else cohort.reference.find_genes(genes)
     asked = None if query is None else query.mutations.carriers(level).changes
+    asked_events = None if query is None else query.mutations.event_carriers(level).changes
     if query is not None and query.has_patients:
         cohort = including(cohort, query.mutations)
     if all_substitutions:
         if query is not None:
             raise InputError("--query and --all-substitutions both choose the rows", "Give one")
-        groups = 1 + per_type * len(cohort.cancer_types)
+        groups = 1 + per_type * len(cohort.fitted_types)
         asked = every_change(cohort.reference, gene_rows, level, groups)
     limits = None if thresholds is None else read_thresholds(thresholds)
     if limits is not None:
@@ -142,7 +145,7 @@ def score_mutations(
     if not isinstance(model, Model):
         model = fit_model(cohort, per_type=per_type, level=level, mutability=model)
 
-    request = Request(level, asked, gene_rows, limits)
+    request = Request(level, asked, asked_events, gene_rows, limits)
     groups_of = (g for g in cohort.groups(len(model.groups) > 1) if g.name in model.groups)
     tables, patients, summaries = zip(
         *(_rank(model.groups[group.name], group, request) for group in groups_of), strict=True
@@ -153,37 +156,89 @@ def score_mutations(
     return Scores(pa.concat_tables(tables), pa.concat_tables(patients), summary, model)
 
 
-def score_changes(fit: GroupModel, changes: Changes) -> dict[str, Any]:
-    """The table's columns for any changes, seen or not."""
-    parts = side_by_side(
-        lambda: dict(zip(COLUMNS, fit.selection.estimate(changes), strict=True)),
-        lambda: fit.verdicts.columns(changes),
-        lambda: bscore_columns(fit.counts, fit.mutabilities, changes),
-        changes.columns,
-    )
-    scores = parts[0] | parts[1] | parts[2]
+def score_changes(fit: GroupModel, changes: Changes | Events) -> dict[str, Any]:
+    """The table's columns for any changes, seen or not.
+
+    A protein change that both an SNV and an indel can make has one score, however it is asked for.
+    """
+    if isinstance(changes, Events):
+        rows = np.flatnonzero(fit.indels.yields_to_twin(changes))
+        twins: Changes | Events = Changes(changes.reference, changes.twin[rows], "codon")
+    else:
+        rows, twins = fit.indels.twins_of(changes)
+    columns = _columns(fit, changes)
+    if not len(rows):
+        return columns
+    source = np.arange(len(changes))
+    source[rows] = len(changes) + np.arange(len(rows))
+    both = _stacked(columns, _columns(fit, twins))
+    return {name: values.take(source) for name, values in both.items()}
+
+
+def _columns(fit: GroupModel, changes: Changes | Events) -> dict[str, Any]:
+    if isinstance(changes, Events):
+        names, scores = changes.columns(), fit.indels.columns(changes)
+        scores |= fit.verdicts.judge(changes, scores["driver_share"])
+    else:
+        estimates, verdicts, bscores, names = side_by_side(
+            lambda: dict(zip(COLUMNS, fit.selection.estimate(changes), strict=True)),
+            lambda: fit.verdicts.columns(changes),
+            lambda: bscore_columns(fit.counts, fit.mutabilities, changes),
+            changes.columns,
+        )
+        scores = estimates | verdicts | bscores
     scores["within_gene_qvalue"] = scores.pop("gene_qvalue")
     group = labelled(np.zeros(len(changes), np.int8), [fit.name])
-    columns = {"group": group, **parts[3], **{name: scores[name] for name in SCORES}}
+    columns = {"group": group, **names, **{name: scores[name] for name in SCORES}}
     if (effects := fit.selection.effects) is not None:
-        effect = effects.of(changes)
+        none = np.full(len(changes), np.nan, np.float32)
+        effect = effects.of(changes) if isinstance(changes, Changes) else none
         columns["effect"] = pa.array(effect, from_pandas=True)
         columns["priority"] = np.log(columns["selection"]) + np.nan_to_num(effect)
     return columns
 
 
+def _stacked(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    """The rows of both. `first` is emptied on the way, so that no long column is held twice."""
+
+    def both(ours: Array | pa.Array, theirs: Any) -> Array | pa.Array:
+        if isinstance(ours, np.ndarray):
+            return np.concatenate([ours, theirs], dtype=ours.dtype)
+        return pa.concat_arrays([ours, theirs.cast(ours.type)])
+
+    return {name: both(first.pop(name), second[name]) for name in list(first)}
+
+
+def _asked(fit: GroupModel, request: Request) -> tuple[Changes, Events]:
+    seen = fit.indels.seen[request.level]
+    if request.changes is None:
+        return fit.counts.seen[request.level], seen
+    changes, events = request.changes, seen.take(slice(0))
+    if request.events is not None:
+        is_route = fit.indels.yields_to_twin(request.events)
+        changes = replace(changes, ids=np.union1d(changes.ids, request.events.twin[is_route]))
+        events = request.events.take(~is_route)
+    return changes, events.followed_by(fit.indels.twins_of(changes)[1]).distinct()[0]
+
+
 def _rank(
     fit: GroupModel, cohort: Cohort, request: Request
 ) -> tuple[pa.Table, pa.Table, dict[str, Any]]:
-    changes = fit.counts.seen[request.level] if request.changes is None else request.changes
-    columns = score_changes(fit, changes)
+    changes, events = _asked(fit, request)
+    columns = _stacked(*side_by_side(lambda: _columns(fit, changes), lambda: _columns(fit, events)))
     order_by = columns["qvalue"], columns.pop("log_pvalue"), columns["mutability"]
     if request.thresholds is not None:
         columns["call"] = request.thresholds.calls(columns["log10_bscore"], columns["patients"])
-        order_by = np.ones(len(changes)), columns["log10_bscore"], columns["mutability"]
+        order_by = (
+            np.ones(len(changes) + len(events)),
+            columns["log10_bscore"],
+            columns["mutability"],
+        )
     (is_listed, without_context), order = side_by_side(
         lambda: listed(changes, request.genes), lambda: strongest_first(*order_by)
     )
+    is_listed[fit.indels.twins_of(changes)[0]] = False
+    is_listed = np.append(is_listed, listed(events, request.genes)[0])
     rows, call = order[is_listed[order]], columns["call"]
     summary = {
         "patients": fit.patients,
@@ -191,6 +246,7 @@ def _rank(
         "left_out_without_context": without_context,
         "rows_not_sequenced": int(np.count_nonzero(columns["patients"][rows] == 0)),
         **fit.verdicts.summary(request.level),
+        "indels": fit.indels.background.summary(),
         "selection_weights": fit.selection.summary(),
     }
     if request.thresholds is not None:
@@ -198,10 +254,10 @@ def _rank(
     summary["notes"] = advice(summary, request.changes is not None)
 
     is_driver = call.indices.to_numpy() == call.dictionary.to_pylist().index("driver")
-    drivers = rows[(is_driver & (changes.impact != Impact.SILENT))[rows]]
+    drivers = rows[(is_driver & (np.append(changes.impact, events.impact) != Impact.SILENT))[rows]]
     details = {name: columns[name].take(drivers) for name in CARRIED}
     # Each column goes as soon as it is sorted, so that the table is never held twice.
     names = list(columns)
     ranked = in_threads(lambda name: columns.pop(name).take(rows), names, ahead=2)
     table = pa.table(list(ranked), names)
-    return table, carrier_table(cohort, changes.take(drivers), details), summary
+    return table, carrier_table(cohort, changes, events, drivers, details), summary

@@ -59,8 +59,10 @@ class ProteinChanges:
     peptide: Sequences
 
     def take(self, chosen: Array | slice) -> Self:
-        numbers = (each[chosen] for each in (self.codon, self.consequence, self.removed))
-        return type(self)(*numbers, self.peptide.take(chosen))
+        codon, consequence, removed = (
+            a[chosen] for a in (self.codon, self.consequence, self.removed)
+        )
+        return type(self)(codon, consequence, removed, self.peptide.take(chosen))
 
     @property
     def is_substitution(self) -> Array:

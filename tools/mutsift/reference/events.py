@@ -140,7 +140,7 @@ class Events:
         by_allele = site_ids(self.site, self.alleles.hashes())
         if self.level == "nucleotide":
             return by_allele
-        return np.where(self.consequence == SPLICE, by_allele, self.protein.ids)
+        return np.where(self.is_splice, by_allele, self.protein.ids)
 
     def distinct(self) -> tuple[Self, Array]:
         """Each event once, in the order of the ids, and where each of these went."""
@@ -165,13 +165,21 @@ class Events:
     def impact(self) -> Array:
         return _IMPACT[self.consequence]
 
+    @property
+    def is_splice(self) -> Array:
+        return self.consequence == SPLICE
+
+    @property
+    def makes_stop(self) -> Array:
+        return self.consequence == codons.NONSENSE
+
     @cached_property
     def has_context(self) -> Array:
         """False where an N in the genome hides the protein change."""
         peptide, first, last = self.protein.peptide, *self._span
         is_known = leading_run(lambda rows, k: peptide.at(rows, k) != UNKNOWN, peptide.lengths)
         ends = np.maximum(residues(self.reference, first), residues(self.reference, last))
-        return (self.consequence == SPLICE) | ((is_known == peptide.lengths) & (ends != UNKNOWN))
+        return self.is_splice | ((is_known == peptide.lengths) & (ends != UNKNOWN))
 
     @cached_property
     def twin(self) -> Array:
@@ -245,7 +253,7 @@ class Events:
             is_silent | self._is_duplication, "", protein.peptide.text(AMINO_ACIDS)
         )
         names = _joined("p.", _stretch(first, last), _first_true(verbs, "delins"), peptide)
-        is_splice = self.consequence == SPLICE
+        is_splice = self.is_splice
         if not is_splice.any():
             return names
         splice = _coding_names(self.reference, self.gene[is_splice], self.alleles.take(is_splice))
