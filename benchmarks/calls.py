@@ -33,6 +33,7 @@ from driver_cohorts import (
     with_selection,
 )
 from mutsift.drivers.calls import DRIVER
+from mutsift.drivers.strengths import evidence_for
 from mutsift.drivers.table import score_changes
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import Impact
@@ -139,21 +140,23 @@ def calibration(options):
 
 
 def confirmation(cohort, seed=0):
-    """Changes by their probability in one half, and the share of drivers that the other shows.
+    """What one half of the patients says of a further carrier, and what the other half shows.
 
-    That is its carriers beyond those expected. Each half takes each role.
+    A further carrier of a change seen k times has the probability of one seen k + 1 times. Of the
+    other half's carriers, those beyond the expected are drivers. Each half takes each role.
     """
     fits, parts = [fitted(half) for half in halves_of(cohort, seed)], []
     for known, hidden in (fits, fits[::-1]):
-        reference = cohort.reference
-        sites = np.sort(reference.sites_of(np.flatnonzero(known.verdicts.gene_probability > 0.05)))
+        reference, verdicts = cohort.reference, known.verdicts
+        sites = np.sort(reference.sites_of(np.flatnonzero(verdicts.gene_probability > 0.5)))
         changes = Changes.possible_at(reference, sites, "codon")
-        changes = changes.take(changes.has_context & (changes.impact != Impact.SILENT))
-        carriers = hidden.background.comparable(changes, hidden.counts.observed_for(changes))
+        changes = changes.take(changes.impact != Impact.SILENT)
+        rows, (count, *evidence) = evidence_for(known.selection, changes)
+        changes, share = changes.take(rows), verdicts.strengths.share(count + 1, *evidence)
         columns = {
-            "seen": np.minimum(known.counts.observed_for(changes), 2),
-            "driver_probability": known.verdicts.columns(changes)["driver_probability"],
-            "carriers": carriers,
+            "seen": np.minimum(count, 2),
+            "driver_probability": verdicts.probability(changes, share),
+            "carriers": hidden.background.comparable(changes, hidden.counts.observed_for(changes)),
             "expected": hidden.background.expected(changes),
         }
         parts.append(pd.DataFrame(columns))
@@ -189,7 +192,7 @@ def plot_halves(tables, path):
         for (seen, rows), marker in zip(table.groupby("seen", sort=False), "os^", strict=False):
             error = (1 - rows["confirmed"]) / np.sqrt(rows["carriers"]) * 1.96
             axes.errorbar(rows["probability"], rows["confirmed"], error, marker=marker, label=seen)
-        axes.set(title=name, xlabel="Driver probability from one half of the patients")
+        axes.set(title=name, xlabel="A further carrier's probability, by one half")
         axes.set_ylabel("The other half's carriers beyond those expected")
         axes.legend(title="Seen in the first half")
     figure.savefig(path, dpi=110)
@@ -205,8 +208,12 @@ def cohorts(options):
 
 
 @cache
+def scores_of(cohort):
+    return mutsift.score_mutations(cohort, per_type=False)
+
+
 def table_of(cohort):
-    return mutsift.score_mutations(cohort, model=mutsift.fit_model(cohort, per_type=False)).table
+    return scores_of(cohort).table
 
 
 def without_coad(cohort):
@@ -236,30 +243,29 @@ def inversions(table):
     rows = table[(table["consequence"] == "missense") & table["in_selected_gene"]]
     rows = rows.assign(codon=rows["mutation"].astype(str).str[:-1])
     is_called = rows["call"] == "driver"
-    pairs = rows[is_called].merge(rows[~is_called], on=["gene", "codon"], suffixes=("", "_other"))
+    pairs = rows[is_called].merge(
+        rows[~is_called], on=["group", "gene", "codon"], suffixes=("", "_other")
+    )
     is_ahead = pairs["pvalue_other"] < pairs["pvalue"]
     return pairs[is_ahead & (pairs["observed_other"] >= 2 * pairs["observed"])]
 
 
 def sense(options):
-    groups = cohorts(options) | {g.name: g for g in list(cohorts(options)["TCGA"].groups())[1:]}
-    fits, lines = cache(fitted), []
+    msk, tcga = cohorts(options).values()
+    by_type = mutsift.score_mutations(tcga, per_type=True)
+    fits = {"MSK-IMPACT": scores_of(msk).model.pooled, "TCGA": by_type.model.pooled}
+    fits, lines = fits | by_type.model.groups, []
     for name, gene, mutation in NAMED:
-        reference = groups[name].reference
-        sites = np.sort(reference.sites_of(reference.gene_rows([gene])))
-        changes = Changes.possible_at(reference, sites, "codon")
+        sites = np.sort(tcga.reference.sites_of(tcga.reference.gene_rows([gene])))
+        changes = Changes.possible_at(tcga.reference, sites, "codon")
         change = changes.take(np.array(changes.names()) == mutation)
-        row = pd.DataFrame(score_changes(fits(groups[name]), change)).iloc[0]
+        row = pd.DataFrame(score_changes(fits[name], change)).iloc[0]
         found = f"{row.call} ({row.observed} seen, {row.driver_probability:.3f}) {row['flags']}"
         lines.append((f"{gene} {mutation} in {name}", found))
-    inverted = sum(len(inversions(table_of(cohort))) for cohort in groups.values())
-    lines.append((f"inversions at a codon, in {len(groups)} groups", inverted))
-    for name, cohort in {
-        "TCGA": groups["TCGA"],
-        "without COAD": without_coad(groups["TCGA"]),
-    }.items():
-        calls = table_of(cohort).query("call == 'driver' and consequence != 'silent'")
-        lines.append((f"calls: {name}", len(calls)))
+    inverted = len(inversions(by_type.table)) + len(inversions(table_of(msk)))
+    lines.append((f"inversions at a codon, in {len(by_type.summary) + 1} groups", inverted))
+    for name, scores in {"TCGA": by_type, "without COAD": scores_of(without_coad(tcga))}.items():
+        lines.append((f"calls in {name}", len(scores.drivers)))
     return pd.DataFrame(lines, columns=["check", "found"])
 
 

@@ -6,7 +6,7 @@ python benchmarks/selection.py --tiny
 models     candidates for the prior of `selection`
 strengths  candidates for the prior of `driver_probability`, in the selected genes
 effects    candidates for the terms of --effects, in the genes that have them
-weights    the means of the cohorts' fitted weights, which are the usual ones of the source
+weights    the cohorts' fitted weights, from which the usual ones of the source come
 labels     AUROCs; to report, never to choose a model by
 
 A candidate is fitted to half of the patients and predicts every count in the other half, both ways

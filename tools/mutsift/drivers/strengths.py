@@ -25,14 +25,14 @@ NODE_DISPERSION = 0.15
 _HEIGHT = (np.log(STRENGTHS) - 3) / 2
 # The log prior is a sum of these three: being selected at all, ln s, and its square.
 SHAPES = np.stack([_HEIGHT**0, _HEIGHT, _HEIGHT**2]) * (STRENGTHS > 1)
-# Term x shape, until a cohort says otherwise: the means of pooled TCGA's and MSK-IMPACT's weights.
+# Term x shape, until a cohort says otherwise: the weights fitted to pooled TCGA.
 USUAL_WEIGHTS = np.array(
     [
-        [-2.1, -2.1, 0.0],  # constant
-        [3.4, 0.8, -0.25],  # location
-        [1.5, 0.35, -0.05],  # scale
-        [1.35, -0.45, -0.5],  # truncating
-        [-2.0, 0.9, -0.5],  # silent
+        [-1.8, -2.3, -0.15],  # constant
+        [3.9, 1.2, -0.3],  # location
+        [1.4, 0.05, 0.05],  # scale
+        [1.7, -0.3, -0.45],  # truncating
+        [-2.2, 1.25, -0.6],  # silent
     ]
 )
 DEVIATION = 0.5

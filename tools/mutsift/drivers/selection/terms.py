@@ -19,7 +19,7 @@ class Terms:
     deviation: float = 0.2
 
 
-# The usual weights are the means of those fitted to pooled TCGA and to MSK-IMPACT.
+# The usual weights are near the means of those fitted to pooled TCGA and to MSK-IMPACT.
 TERMS = {
     # The expected count of a silent change already holds what the gene's other ones say.
     Impact.SILENT: Terms({"constant": -0.31}, {"constant": -1.0}),
