@@ -25,14 +25,14 @@ def bsd_sum(data):
 
 
 @contextmanager
-def serve_build(folder, build, genome, annotation):
+def serve_build(folder, build, genome, annotation, handler=SimpleHTTPRequestHandler):
     """Serve these gzipped bytes from `folder/pub`, and give the mirror's address."""
     for name, data in zip(PATHS[build], (genome, annotation), strict=True):
         path = folder / "pub" / name
         path.parent.mkdir(parents=True)
         path.write_bytes(data)
         path.with_name("CHECKSUMS").write_text(f"00001     5 README\n{bsd_sum(data)} {path.name}\n")
-    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    handler = partial(handler, directory=folder)
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         try:

@@ -2,6 +2,7 @@
 
 import logging
 import subprocess
+import time
 from pathlib import Path
 
 import pooch
@@ -19,6 +20,13 @@ _RELEASES = {
     "GRCm39": ("release-112", "Mus_musculus", 112),
 }
 _REMEDY = "Try again, name another server with --mirror, or give --genome and --annotation"
+# Seconds before each further attempt.
+PAUSES = (2, 10, 60)
+_LASTING_STATUSES = (400, 401, 403, 404, 410)
+
+
+class _PassingFault(InputError):
+    """A failure that another attempt may not meet."""
 
 
 def download_build(
@@ -38,10 +46,22 @@ def _fetch(url: str, cache: Path) -> Path:
     name = url.rpartition("/")[2]
     pooch.get_logger().setLevel(logging.WARNING)
     # pooch knows no BSD sums. It moves a file into the cache only if the downloader returns.
-    return Path(pooch.retrieve(url, None, name, cache, downloader=_download_checked))
+    return Path(pooch.retrieve(url, None, name, cache, downloader=_download_patiently))
 
 
-def _download_checked(url: str, target: str, _: object) -> None:
+def _download_patiently(url: str, target: str, _: object) -> None:
+    for pause in (*PAUSES, None):
+        try:
+            _download_checked(url, target)
+            return
+        except _PassingFault as fault:
+            if pause is None:
+                raise InputError(f"{fault}, in {len(PAUSES) + 1} attempts", _REMEDY) from fault
+            log.info(f"{fault}. Trying again in {pause} s.")
+            time.sleep(pause)
+
+
+def _download_checked(url: str, target: str) -> None:
     folder, _, name = url.rpartition("/")
     _download(f"{folder}/CHECKSUMS", target, show_progress=False)
     rows = [line.split() for line in Path(target).read_text(errors="replace").splitlines()]
@@ -54,7 +74,7 @@ def _download_checked(url: str, target: str, _: object) -> None:
     with Path(target).open("rb") as stream:
         found = subprocess.check_output(["sum"], stdin=stream).split()
     if list(map(int, found[:2])) != list(map(int, published[0])):
-        raise InputError("the download does not match its published checksum", _REMEDY, path=url)
+        raise _PassingFault("the download does not match its published checksum", path=url)
 
 
 def _download(url: str, target: str, show_progress: bool) -> None:
@@ -65,4 +85,7 @@ def _download(url: str, target: str, show_progress: bool) -> None:
             raise
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"HTTP status {status}" if status else type(error).__name__
-        raise InputError(f"the download failed ({cause})", _REMEDY, path=url) from error
+        # A malformed address is a ValueError as well.
+        if status in _LASTING_STATUSES or isinstance(error, ValueError):
+            raise InputError(f"the download failed ({cause})", _REMEDY, path=url) from error
+        raise _PassingFault(f"the download failed ({cause})", path=url) from error
