@@ -62,7 +62,7 @@ def ensembl_gtf(model, stop_rows=True):
     gene = f'gene_id "{model.gene_id or model.gene + "-id"}"; gene_name "{model.gene}"; '
     gene += f'gene_biotype "{model.gene_biotype}";'
     own = f'{gene} transcript_id "{model.transcript}"; transcript_biotype "{model.biotype}";'
-    own += "".join(f' tag "{tag}";' for tag in ("basic", *model.tags, "CCDS"))
+    own += "".join(f' tag "{tag}";' for tag in ("basic", *model.tags))
     yield from _rows(model, "gene", _span(model), gene)
     yield from _rows(model, "transcript", _span(model), own)
     yield from _gtf(model, own, stop_rows)

@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import gene_models
 from gene_models import lay_out, write_inputs
 from mutsift.errors import InputError
+from mutsift.reference import choice
 from mutsift.reference.build import build_with_summary
+from mutsift.reference.changes import Changes
 
 SKETCH = "ccgtATGCGAgtaagccttcagTGGCTGgtaagccttcagAAACCCTAAgcta"
 DNA, FULL = lay_out(SKETCH, transcript="ENST01.4")
@@ -40,6 +43,8 @@ def chosen(result):
     [
         (["MANE_Select"], ["Ensembl_canonical"], ["ENST02.1", "mane_select"]),
         (["RefSeq_Select"], ["MANE_Plus_Clinical"], ["ENST02.1", "refseq_select"]),
+        (["appris_principal_1"], ["CCDS"], ["ENST02.1", "appris_principal"]),
+        (["CCDS"], ["appris_alternative_2"], ["ENST02.1", "ccds"]),
         ([], [], ["ENST01.4", "longest_complete"]),
     ],
 )
@@ -58,6 +63,50 @@ def test_tags_outrank_length(build, dialect, short_tags, full_tags, expected):
 )
 def test_a_longer_transcript_loses_if_it_is_incomplete_or_decays(build, flaw):
     assert chosen(build([replace(FULL, **flaw), SHORT])) == [["ENST02.1", "longest_complete"]]
+
+
+@pytest.mark.parametrize(
+    ("row", "full_tags", "expected"),
+    [
+        ("OLD\tENST02\t15", ["appris_principal_1"], ["ENST02.1", "customary"]),
+        ("A\tNM_5\t15", ["CCDS"], ["ENST02.1", "customary_length"]),
+        ("A\tENST02\t18", [], ["ENST01.4", "longest_complete"]),
+        ("A\tENST02\t15", ["MANE_Select"], ["ENST01.4", "mane_select"]),
+    ],
+)
+def test_the_customary_transcript_at_its_known_length(
+    build, tmp_path, monkeypatch, row, full_tags, expected
+):
+    monkeypatch.setattr(choice, "CUSTOMARY", tmp_path / "usual")
+    choice.CUSTOMARY.write_text(f"gene\ttranscript\tlength\n{row}\n")
+    models = [SHORT, replace(FULL, tags=full_tags)]
+    assert chosen(build(models, dialect=gene_models.gtf_without_stops)) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("tags", "rule", "names"),
+    [
+        ([], "longest_complete", {"p.M1=": "silent", "p.M1L": "start_lost", "p.M1P": "start_lost"}),
+        (["cds_start_NF"], "longest", {"p.L1=": "silent", "p.L1M": "missense"}),
+    ],
+)
+def test_a_cug_starts_a_complete_transcript_but_no_fragment(build, tags, rule, names):
+    dna, model = lay_out(SKETCH.replace("ATG", "CTG"), transcript="T1", tags=tags)
+    result = build([model], {"1": dna})
+    first = Changes.possible_at(result.reference, np.arange(3), "codon").columns()
+    found = dict(zip(first["mutation"].to_pylist(), first["consequence"].to_pylist(), strict=True))
+    assert chosen(result) == [["T1", rule]]
+    assert names.items() <= found.items()
+
+
+def test_renamed_genes_are_found_under_either_symbol(build):
+    genes = {"WHSC1": "", "MRE11": "", "RP11-1": "ENSG00000167548.10", "Mll3": ""}
+    models = [replace(FULL, gene=g, gene_id=id_, transcript=f"{g}-1") for g, id_ in genes.items()]
+    reference = build(models).reference
+    asked = ["NSD2", "mre11a", "MLL2", "KMT2D", "ENSG00000109685", "KMT2C", "NSD3"]
+    names = [*reference.genes["gene"], None]
+    found = [names[row] for row in reference.gene_rows(asked)]
+    assert found == ["WHSC1", "MRE11", "RP11-1", "RP11-1", "WHSC1", None, None]
 
 
 def test_the_list_is_a_preference_that_ignores_versions(build):

@@ -39,18 +39,23 @@ def effects(dna, model):
     step = 1 if model.strand == "+" else -1
     sites = model.coding[model.phase :]
     codons = [sites[at : at + 3] for at in range(0, len(sites) - 2, 3)]
+    last = "".join(turn(dna[at - 1]) for at in sites[-3:])
+    is_whole = len(sites) % 3 == 0 and last in ("TAA", "TAG", "TGA")
+    starts = ("ATG", "CTG") if is_whole else ("ATG",)
     for index, positions in enumerate(codons):
         codon = "".join(turn(dna[at - 1]) for at in positions)
         if "N" in codon:
             continue
         old = "U" if codon == "TGA" and index < len(codons) - 1 else translate(codon)
+        is_start = index == 0 and model.phase == 0 and codon in starts
+        old = "M" if is_start else old
         for place, base in product(range(3), "ACGT"):
             if base == codon[place]:
                 continue
             new = translate(codon[:place] + base + codon[place + 1 :])
             if new == old:
                 new, consequence = "=", "silent"
-            elif index == 0 and model.phase == 0 and codon == "ATG":
+            elif is_start:
                 consequence = "start_lost"
             elif old == "*":
                 consequence = "stop_lost"

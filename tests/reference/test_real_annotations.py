@@ -37,6 +37,12 @@ def test_known_hotspots_on_grch38():
     assert position_of(reference, "BRAF", "p.V600E") == [["7", 140753336, "A", "T"]]
 
 
+def test_the_usual_names_without_a_list(build_on):
+    reference = build_on("GRCh37", ["9", "20"], REFERENCES / "GRCh37.gtf.gz")
+    assert position_of(reference, "GNAS", "p.R201H") == [["20", 57484421, "G", "A"]]
+    assert position_of(reference, "CDKN2A", "p.R80*") == [["9", 21971120, "G", "A"]]
+
+
 @pytest.fixture
 def build_on(monkeypatch):
     """Builds on some chromosomes only, since reading a whole genome takes seconds."""

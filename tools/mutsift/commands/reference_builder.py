@@ -44,7 +44,8 @@ def command(
     """Build the reference that the other commands read, once for each genome.
 
     Give --genome and --annotation, or --download. Each gene gets one transcript: from your list,
-    else MANE Select, Ensembl canonical or RefSeq Select, else the longest complete one.
+    else MANE Select or another canonical one, else the one that cancer studies use, else by APPRIS,
+    CCDS and length.
     """
     if download and (genome or annotation):
         raise click.UsageError("--download takes the place of --genome and --annotation.")

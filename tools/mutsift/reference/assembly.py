@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mutsift.arrays import Array, expand_ranges, run_starts
-from mutsift.reference.codons import ATG, STOP, TGA, TRANSLATION
+from mutsift.reference.codons import ATG, CTG, STOP, TGA, TRANSLATION
 from mutsift.reference.contexts import BASE_OF_BYTE, BASE_OF_CODE, COMPLEMENT, CONTEXTS, N, Role
 from mutsift.reference.contigs import Contigs, locus
 from mutsift.reference.counting import batches, count_sites
@@ -23,7 +23,8 @@ SHORTEST_INTRON = 10
 def assemble(genes: pd.DataFrame, exons: pd.DataFrame, contigs: Contigs, text: bytes) -> Reference:
     """Build the index.
 
-    `genes` has GENE_COLUMNS and `phase`, the bases before its first whole codon. `exons` has `gene`
+    `genes` has GENE_COLUMNS and `phase`, the bases before its first whole codon; it may have
+    `is_complete`. `exons` has `gene`
     (a row of `genes`), and `start` and `end` (1-based, inclusive), in any order, stop codons
     included. `text` is the forward-strand sequence of each exon in that order, with FLANK bases on
     either side. Every gene must have at least one whole codon.
@@ -54,7 +55,7 @@ def assemble(genes: pd.DataFrame, exons: pd.DataFrame, contigs: Contigs, text: b
 
     codes = _contexts(text, in_text[exon] + shift, run_length, step[exon])
     first_codon = 1 + (phase > 0)
-    _assign_roles(codes, codons, phase == 0)
+    _assign_roles(codes, codons, phase == 0, np.asarray(genes.get("is_complete", True)))
     contig = contigs.find(genes["chrom"])[gene[exon]]
     reference = Reference(
         genes[GENE_COLUMNS]
@@ -95,7 +96,7 @@ def _contexts(text: bytes, first: Array, length: Array, step: Array) -> Array:
     return np.concatenate(parts)
 
 
-def _assign_roles(codes: Array, codons: Array, starts_whole: Array) -> None:
+def _assign_roles(codes: Array, codons: Array, starts_whole: Array, is_complete: Array) -> None:
     ends = np.cumsum(codons)
     bases = BASE_OF_CODE[codes[: ends[-1] * 3]].reshape(-1, 3)
     codon = (bases[:, 0] << 4 | bases[:, 1] << 2 | bases[:, 2]) & 63
@@ -106,8 +107,10 @@ def _assign_roles(codes: Array, codons: Array, starts_whole: Array) -> None:
     coding[codon == TGA] = Role.SELENOCYSTEINE
     last = ends - 1
     coding[last[TRANSLATION[codon[last]] == STOP]] = Role.ORDINARY
-    first = (ends - codons)[starts_whole]
-    coding[first[codon[first] == ATG]] = Role.START
+    first = ends - codons
+    # MYC and WT1 start at a CTG. At the head of a fragment, it is far more likely a leucine.
+    is_start = (codon[first] == ATG) | ((codon[first] == CTG) & is_complete)
+    coding[first[is_start & starts_whole]] = Role.START
     coding[(bases == N).any(axis=1)] = Role.UNREADABLE
     codes += np.repeat(role * CONTEXTS, 3)
 

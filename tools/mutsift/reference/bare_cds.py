@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from mutsift.errors import InputError, some_of
+from mutsift.errors import InputError, warn_of
 from mutsift.io.sources import PathLike
 from mutsift.reference.assembly import FLANK, assemble
 from mutsift.reference.contigs import Contigs
@@ -15,6 +15,7 @@ from mutsift.reference.index import Reference
 
 log = logging.getLogger(__name__)
 
+_STARTS = (b"ATG", b"CTG")
 _TO_FIRST_STOP = re.compile(rb"(?:...)*?(TAA|TAG|TGA)")
 _REMEDY = "Give each gene's coding DNA from its start codon to its stop codon, without UTRs"
 
@@ -27,8 +28,8 @@ def reference_from_cds(path: PathLike) -> Reference:
     sequences = {
         name: _coding_dna(name, letters.tobytes(), path) for name, letters in read_genome(path)
     }
-    if no_start := [name for name, dna in sequences.items() if not dna.startswith(b"ATG")]:
-        log.warning(f"{path}: read from the first base, which starts no ATG: {some_of(no_start)}.")
+    if no_start := [name for name, dna in sequences.items() if not dna.startswith(_STARTS)]:
+        warn_of(log, f"{path}: read from the first base, which starts no ATG", no_start)
     names, lengths = list(sequences), [len(dna) for dna in sequences.values()]
     genes = pd.DataFrame(dict.fromkeys(["gene", "gene_id", "transcript", "chrom"], names))
     exons = pd.DataFrame({"gene": np.arange(len(names)), "start": 1, "end": lengths})

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mutsift.errors import InputError, some_of
+from mutsift.errors import InputError, some_of, warn_of
 from mutsift.io.sources import PathLike, TableLike
 from mutsift.reference import choice
 from mutsift.reference.annotation import read_annotation
@@ -40,7 +40,7 @@ def build_with_summary(
 ) -> Build:
     models = read_annotation(annotation)
     places, unmatched = choice.list_places(models.transcripts, transcripts)
-    coding = models.transcripts.assign(place=places)
+    coding = choice.with_customary_lengths(models.transcripts).assign(place=places)
     coding["left_out"] = choice.excluded_by_annotation(coding)
     candidates = coding[coding["left_out"] == ""]
     if candidates.empty:
@@ -106,15 +106,18 @@ def _report(summary: dict[str, Any]) -> None:
     )
     if summary["left_out"]:
         log.info(f"Genes left out: {tally(summary['left_out'])}.")
-    if stopped := summary["genes_left_out"].get(LeftOut.INTERNAL_STOP):
-        log.warning(f"Genes left out for internal stop codons: {some_of(stopped)}.")
-    if unknown := summary["genes_left_out"].get(LeftOut.NO_SEQUENCE):
-        log.warning(f"Genes left out because the genome has N there: {some_of(unknown)}.")
+    for why, gist in (
+        (LeftOut.INTERNAL_STOP, "Genes left out for internal stop codons"),
+        (LeftOut.NO_SEQUENCE, "Genes left out because the genome has N there"),
+    ):
+        if names := summary["genes_left_out"].get(why):
+            warn_of(log, gist, names)
     if unused := summary["listed_not_used"]:
-        log.warning(
+        gist = (
             "Listed transcripts that do not translate, or whose gene is left out or has an "
-            f"earlier one in the list: {some_of(unused)}."
+            "earlier one in the list"
         )
+        warn_of(log, gist, unused)
     if not summary["chosen_by"].keys() - {"longest_complete", "longest"}:
         log.info(
             "The annotation marks no preferred transcripts, so residue numbers may differ from "

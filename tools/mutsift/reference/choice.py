@@ -1,6 +1,7 @@
 """Which transcript stands for each gene, and why a gene may have none."""
 
 from enum import StrEnum
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,11 +9,21 @@ import pandas as pd
 from mutsift.io.lists import read_names
 from mutsift.io.sources import TableLike, name_of
 from mutsift.reference.contigs import is_chromosome, plain_name
-from mutsift.reference.index import VERSIONED_ACCESSION, report_unknown
+from mutsift.reference.gene_names import VERSIONED_ACCESSION
+from mutsift.reference.index import report_unknown
 
 TRANSCRIPT_HEADERS = ("transcript", "transcript_id", "transcripts", "enst_id", "isoform_override")
 UNLISTED = np.iinfo(np.int32).max
-_TAGS = ("mane_select", "ensembl_canonical", "refseq_select")
+CUSTOMARY = Path(__file__).with_name("customary_transcripts.tsv.gz")
+_PREFERENCES = (
+    "mane_select",
+    "ensembl_canonical",
+    "refseq_select",
+    "customary",
+    "customary_length",
+    "appris_principal",
+    "ccds",
+)
 _IMMUNE = r"^(?:IG|TR)_|^[VDJC]_(?:segment|region)"
 _NOT_CODING = r"pseudo|ncRNA|misc_RNA|antisense|processed_transcript|artifact"
 
@@ -49,6 +60,17 @@ def list_places(transcripts: pd.DataFrame, path: TableLike | None) -> tuple[pd.S
     return known.map(places).fillna(UNLISTED).astype(np.int64), unmatched
 
 
+def with_customary_lengths(transcripts: pd.DataFrame) -> pd.DataFrame:
+    """Adds the coding length of the human transcript by which cancer cohorts name mutations."""
+    usual = pd.read_csv(CUSTOMARY, sep="\t", keep_default_na=False)
+    ids = _unversioned(transcripts["transcript"])
+    by_id, by_gene = (usual.groupby(key)["length"].first() for key in ("transcript", "gene"))
+
+    return transcripts.assign(
+        length_by_id=ids.map(by_id), length_by_gene=transcripts["gene"].map(by_gene)
+    )
+
+
 def excluded_by_annotation(transcripts: pd.DataFrame) -> pd.Series:
     """Each transcript's LeftOut, or "". Listing a transcript overrides its gene's biotype."""
     biotype = transcripts["gene_biotype"].where(transcripts["place"] == UNLISTED).fillna("")
@@ -63,14 +85,21 @@ def excluded_by_annotation(transcripts: pd.DataFrame) -> pd.Series:
 
 def ranked(transcripts: pd.DataFrame) -> pd.DataFrame:
     """Translated transcripts from the most preferred down, with `chosen_by`."""
+    # An ID counts only at its known length, since later releases changed some (BRAF's). The
+    # length alone finds the same protein under another ID, such as RefSeq's.
+    transcripts = transcripts.assign(
+        customary=transcripts["length"] == transcripts["length_by_id"],
+        customary_length=(transcripts["length"] == transcripts["length_by_gene"])
+        & transcripts["is_complete"],
+    )
     rules = {
         "list": transcripts["place"] != UNLISTED,
-        **{tag: transcripts[tag] for tag in _TAGS},
+        **{name: transcripts[name] for name in _PREFERENCES},
         "longest_complete": transcripts["is_complete"],
     }
     ascending = {
         "place": True,
-        **dict.fromkeys(_TAGS, False),
+        **dict.fromkeys(_PREFERENCES, False),
         "is_decaying": True,
         "is_complete": False,
         "length": False,

@@ -48,7 +48,9 @@ _mutant = _codon & ~(3 << _shift) | (_slot % 4) << _shift
 _is_translated = _role < Role.SPLICE
 
 OLD_AMINO_ACID = np.select(
-    [~_is_translated, _role == Role.SELENOCYSTEINE], [UNKNOWN, SELENOCYSTEINE], TRANSLATION[_codon]
+    [~_is_translated, _role == Role.SELENOCYSTEINE, _role == Role.START],
+    [UNKNOWN, SELENOCYSTEINE, TRANSLATION[ATG]],
+    TRANSLATION[_codon],
 ).astype(np.int8)
 NEW_AMINO_ACID = np.where(_is_translated, TRANSLATION[_mutant], UNKNOWN).astype(np.int8)
 CONSEQUENCE = np.select(

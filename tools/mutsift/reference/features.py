@@ -65,6 +65,8 @@ _FLAGS = {
     "mane_select": r'[=",]MANE[_ ]Select',
     "ensembl_canonical": r'[=",]Ensembl_canonical',
     "refseq_select": r'[=",]RefSeq[_ ]Select',
+    "appris_principal": r'[=",]appris[_ ]principal',
+    "ccds": r'[=",]CCDS[",;:\d\s]|[=,]CCDS$',
     "is_partial": r"cds_(start|end)_NF",
     "has_selenocysteine": r'[=",]seleno([",;\s]|$)|aa:Sec',
     "is_mitochondrial": r'transl_table[= ]"?[2-5]\b|genome=mitochondrion',

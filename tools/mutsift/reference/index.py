@@ -6,10 +6,9 @@ base`, with the base read on the gene's strand.
 """
 
 import logging
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,13 +18,13 @@ from mutsift.errors import InputError, counted, some_of, warn_of
 from mutsift.reference.codons import SLOTS
 from mutsift.reference.contexts import BASE_OF_CODE, CONTEXTS, WIDE_CHANNEL
 from mutsift.reference.contigs import Contigs
+from mutsift.reference.gene_names import loose, other_names
 from mutsift.reference.intervals import Intervals
 
 log = logging.getLogger(__name__)
 
 SITES_PER_INTRON = 4
 GENE_COLUMNS = ["gene", "gene_id", "transcript", "chosen_by", "chrom", "strand"]
-VERSIONED_ACCESSION = re.compile(r"(?i)^(ENS[A-Z]*\d+|[NX]M_\d+|UC\d{3}[A-Z]{3})[._].*")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,12 +106,32 @@ class Reference:
         codon = substitutions // SLOTS
         return substitutions + (self.codon_state(codon) - codon) * SLOTS
 
-    def gene_rows(self, names: Iterable[str]) -> Array:
-        """Each name's row in `genes`, or -1. It may be a symbol, a gene ID or a transcript ID."""
+    @cached_property
+    def _rows_by_name(self) -> dict[str, int]:
         columns = [self.genes[name].tolist() for name in ("transcript", "gene_id", "gene")]
-        exact = {name: row for column in columns for row, name in enumerate(column)}
-        loose = {_loose(name): row for name, row in exact.items()}
-        return np.array([exact.get(n, loose.get(_loose(n), -1)) for n in names], dtype=np.intp)
+        return {name: row for column in columns for row, name in enumerate(column)}
+
+    @cached_property
+    def _rows_by_loose_name(self) -> dict[str, int]:
+        return {loose(name): row for name, row in self._rows_by_name.items()}
+
+    def _gene_row(self, name: str) -> int:
+        if name in self._rows_by_name:
+            return self._rows_by_name[name]
+        rows = self._rows_by_loose_name
+        if loose(name) in rows:
+            return rows[loose(name)]
+        # Symbols must match in case here, or a mouse's genes would be renamed as a human's.
+        known = (n for n in other_names(name) if n in self._rows_by_name or n.startswith("ENSG"))
+        return next((rows[n.upper()] for n in known if n.upper() in rows), -1)
+
+    def gene_rows(self, names: Iterable[str]) -> Array:
+        """Each name's row in `genes`, or -1.
+
+        It may be a gene ID, a transcript ID or a symbol; for a human gene, an earlier or a later
+        symbol too.
+        """
+        return np.fromiter(map(cache(self._gene_row), names), np.intp)
 
     def find_genes(self, names: Iterable[str], origin: object = "--genes") -> Array:
         """The sorted rows of the genes in a user's list. Names that match nothing are reported."""
@@ -134,8 +153,3 @@ def report_unknown(
         gist = f"{origin}: {len(unknown):,} of {len(names):,} {kind} are not in {holder}"
         warn_of(log, gist, unknown, most=12)
     return unknown
-
-
-def _loose(name: str) -> str:
-    """A name without its letter case, and an accession without its version."""
-    return VERSIONED_ACCESSION.sub(r"\1", name.upper())

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from mutsift.arrays import Array, expand_ranges
-from mutsift.errors import InputError, some_of
+from mutsift.errors import InputError, some_of, warn_of
 from mutsift.io.sources import COPY_AGAIN, PathLike
 from mutsift.reference.annotation import Annotation, columns, first_bases
 from mutsift.reference.assembly import FLANK
 from mutsift.reference.choice import LeftOut, ranked
-from mutsift.reference.codons import ATG, STOP, TGA, TRANSLATION
+from mutsift.reference.codons import ATG, CTG, STOP, TGA, TRANSLATION
 from mutsift.reference.contexts import BASE_OF_BYTE, COMPLEMENT, N
 from mutsift.reference.contigs import Contigs, is_chromosome, plain_name
 from mutsift.reference.counting import batches
@@ -64,7 +64,7 @@ def read_frames(
     ends_in_stop = _IS_STOP[last] & ~gains_stop
     stops -= ends_in_stop
     opals -= ends_in_stop & (last == TGA)
-    is_complete = is_whole & (phase == 0) & (first == ATG) & (ends_in_stop | gains_stop)
+    is_complete = is_whole & (phase == 0) & np.isin(first, (ATG, CTG)) & (ends_in_stop | gains_stop)
     is_complete &= ~is_partial
     # Where the annotation marks no selenocysteine at all, a frame that is otherwise perfect is
     # the only evidence to be had.
@@ -156,7 +156,7 @@ def survey_genome(path: PathLike, annotation: Annotation, candidates: pd.DataFra
         cause = f"the file stops in the middle of a line (truncated), without {some_of(absent)}"
         raise InputError(cause, COPY_AGAIN, path=path)
     if absent:
-        log.warning(f"{path}: genes on chromosomes that it lacks are left out: {some_of(absent)}.")
+        warn_of(log, f"{path}: genes on chromosomes that it lacks are left out", absent)
     return survey
 
 
