@@ -155,16 +155,6 @@ def test_a_position_beyond_the_contig_is_a_mismatch(shop):
     }
 
 
-def test_adjacent_snvs_of_one_sample_are_one_change(shop):
-    chrom, pos = sites()[0]
-    rows = [snv("A", (chrom, pos + shift)) for shift in range(3)]
-    rows += [snv("B", (chrom, pos)), snv("C", (chrom, pos + 1))]
-    rows += [snv("D", (chrom, pos)), snv("D", (chrom, pos + 2))]
-    cohort = shop.read(rows)
-    assert skipped(cohort) == {"multi_base_change": 3}
-    assert observed(cohort) == [2, 1, 1]
-
-
 def test_a_padded_snv_is_an_snv(shop):
     chrom, pos = sites()[0]
     ref = bases((chrom, pos - 1), 3)

@@ -56,5 +56,8 @@ def test_planted_counts_are_exact(maf):
     )
     seen = drivers.groupby(["gene", "mutation"])["patient"].nunique()
     planted = read_tsv(TEST_DATA / "planted.tsv").set_index(["gene", "mutation"])["patients"]
-    assert seen.to_dict() == planted.to_dict()
+    others = maf[maf["Variant_Type"] != "SNP"].groupby(["Hugo_Symbol", "HGVSp_Short"])["patient"]
+    others = others.nunique().loc[lambda counts: counts.index.isin(planted.index)]
+    assert seen.to_dict() | others.to_dict() == planted.to_dict()
+    assert len(others) > 30
     assert (planted >= 2).sum() >= 60

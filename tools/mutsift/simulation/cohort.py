@@ -53,6 +53,9 @@ class CancerType:
     A patient's burden, the expected number of passengers, is log-normal with mean `burden` and
     log-scale deviation `spread`. In a share `hypermutators` of patients it is `hypermutation` times
     that, with the spectrum of failed proofreading.
+
+    The rest is for `IndelSimulator`: the indels and the CC>TT doublets for each SNV, and the share
+    of patients who lack mismatch repair.
     """
 
     name: str
@@ -61,13 +64,16 @@ class CancerType:
     spread: float = 0.8
     hypermutators: float = 0
     hypermutation: float = 30
+    indels: float = 0.05
+    doublets: float = 0
+    repair_deficient: float = 0
 
 
 CANCER_TYPES = (
     CancerType("bladder", APOBEC, burden=160),
-    CancerType("colon", AGEING, burden=90),
+    CancerType("colon", AGEING, burden=90, repair_deficient=0.15),
     CancerType("lung", SMOKING, burden=220),
-    CancerType("skin", ULTRAVIOLET, burden=330),
+    CancerType("skin", ULTRAVIOLET, burden=330, indels=0.01, doublets=0.03),
 )
 
 
@@ -103,7 +109,7 @@ class CohortSimulator:
     ) -> None:
         random = generator_for(seed, "landscape")
         self.reference = reference
-        factors = _log_normal if log_normal else _gamma
+        factors = log_normal_factors if log_normal else gamma_factors
         self.gene_factor = factors(random, gene_shape, len(reference.genes))
         self.site_factor = factors(random, site_shape, len(reference.codes))
         sizes = np.concatenate([np.diff(reference.coding_bounds), np.diff(reference.splice_bounds)])
@@ -183,13 +189,13 @@ class CohortSimulator:
         return random.permutation(site * 4 + alt)
 
 
-def _gamma(random: np.random.Generator, shape: float | None, count: int) -> Array:
+def gamma_factors(random: np.random.Generator, shape: float | None, count: int) -> Array:
     if shape is None:
         return np.ones(count, dtype=np.float32)
     return random.standard_gamma(shape, count, dtype=np.float32) / np.float32(shape)
 
 
-def _log_normal(random: np.random.Generator, shape: float | None, count: int) -> Array:
+def log_normal_factors(random: np.random.Generator, shape: float | None, count: int) -> Array:
     variance = np.float32(0 if shape is None else np.log1p(1 / shape))
     return np.exp(random.standard_normal(count, np.float32) * np.sqrt(variance) - variance / 2)
 

@@ -11,7 +11,6 @@ import pyarrow as pa
 from mutsift.io.outputs import Outputs
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import MISSENSE
-from mutsift.reference.contigs import locus
 from mutsift.reference.index import Reference
 from mutsift.runtime import generator_for
 from mutsift.simulation.annotation import write_gtf
@@ -25,18 +24,26 @@ from mutsift.simulation.cohort import (
     choose_drivers,
 )
 from mutsift.simulation.genome import Genome, GenomePlan, simulate_genome
-from mutsift.simulation.mutation_files import annotate, as_deletions, as_insertions, write_vcf
+from mutsift.simulation.indels import SITE, IndelSimulator, choose_indel_drivers
+from mutsift.simulation.mutation_files import (
+    annotate,
+    annotate_events,
+    as_deletions,
+    as_insertions,
+    write_vcf,
+)
 
 SEED = 1
 MUTATED_PATIENTS, UNMUTATED_PATIENTS, VCF_PATIENTS = 294, 6, 3
 CANCER_TYPES = (
-    CancerType("colon", AGEING, burden=7, spread=0.6),
-    CancerType("lung", SMOKING, burden=9, spread=0.6),
-    CancerType("skin", ULTRAVIOLET, burden=12, spread=0.6),
+    CancerType("colon", AGEING, burden=7, spread=0.6, indels=0.03, repair_deficient=0.15),
+    CancerType("lung", SMOKING, burden=9, spread=0.6, indels=0.02),
+    CancerType("skin", ULTRAVIOLET, burden=12, spread=0.6, indels=0.01, doublets=0.03),
 )
 
 _SAMPLE, _POSITION = "Tumor_Sample_Barcode", "Start_Position"
-_SITE = ["chrom", "pos", "ref", "alt"]
+_ORDER = [_SAMPLE, "Chromosome", _POSITION]
+_APART = 40
 _NEXT_BASE = str.maketrans("ACGT", "CGTA")
 
 
@@ -76,10 +83,9 @@ def write_demo_inputs(folder: Path) -> DemoInputs:
     drivers = choose_drivers(reference, MUTATED_PATIENTS, seed=SEED)
     cohort = simulator.draw(MUTATED_PATIENTS, CANCER_TYPES, drivers, SEED)
     mutations = _without_coincidences(reference, cohort)
-    maf, samples = _with_second_samples(_maf(genome, reference, mutations, random), cohort, random)
-    planted = cohort.planted.query("patients > 0").sort_values(
-        "patients", ascending=False, kind="stable"
-    )
+    maf = _maf(genome, reference, mutations, cohort.planted["gene"][0], random)
+    maf, samples = _with_second_samples(maf, cohort, random)
+    maf, planted = _with_events(reference, maf, cohort)
     truth = _truth(simulator, cohort, mutations, random)
     further = simulator.draw(
         VCF_PATIENTS, CANCER_TYPES, drivers[:3].assign(patients=[2, 1, 1]), SEED, prefix="V"
@@ -95,7 +101,7 @@ def write_demo_inputs(folder: Path) -> DemoInputs:
         outputs.write_table(paths.planted, planted[["gene", "mutation", "patients", "role"]])
         outputs.write_text(paths.drivers, "\n".join(sorted(set(planted["gene"]))) + "\n")
         outputs.write_table(paths.truth, truth)
-        outputs.write_table(paths.query, truth[_SITE])
+        outputs.write_table(paths.query, truth[SITE])
         calls = annotate(reference, further.mutations, random).groupby(_SAMPLE)
         for path, (_, rows) in zip(paths.vcfs, calls, strict=True):
             rows.loc[rows["t_alt_count"].idxmin(), "FILTER"] = "weak_evidence"
@@ -118,13 +124,20 @@ def _without_coincidences(reference: Reference, cohort: SimulatedCohort) -> pd.D
 
 
 def _maf(
-    genome: Genome, reference: Reference, mutations: pd.DataFrame, random: np.random.Generator
+    genome: Genome,
+    reference: Reference,
+    mutations: pd.DataFrame,
+    promoted: str,
+    random: np.random.Generator,
 ) -> pd.DataFrame:
-    """The cohort's rows, with the indels, non-coding rows and failed calls of a real file."""
+    """The cohort's rows, with the non-coding rows and failed calls of a real file.
+
+    The gene `promoted` gets two hotspots in its promoter.
+    """
     maf = annotate(reference, mutations, random)
     is_missense = maf["Variant_Classification"] == "Missense_Mutation"
     spare = random.permutation(np.flatnonzero(~mutations["is_driver"] & is_missense))
-    deleted, inserted, failed, moved, (lost, doubled), _ = np.split(spare, [25, 37, 67, 147, 149])
+    deleted, inserted, failed, moved, (hotter, hot), _ = np.split(spare, [25, 37, 67, 147, 149])
     maf.loc[deleted], maf.loc[inserted] = (
         as_deletions(maf.loc[deleted]),
         as_insertions(maf.loc[inserted]),
@@ -153,22 +166,55 @@ def _maf(
         free = np.setdiff1d(maf[_SAMPLE], maf[_SAMPLE][is_near])
         return maf.loc[[row] * count].assign(**{_SAMPLE: random.choice(free, count, False)})
 
-    # The double substitution takes the two bases of a codon that are lowest in the genome.
-    sites = mutations["substitution"].to_numpy()[doubled] // 12 * 3 + np.arange(3)
-    contig = maf.at[doubled, "Chromosome"]
-    offset = locus(genome.contigs.find([contig]), np.zeros(1, np.int64))
-    start = int((reference.intervals.loci(sites) - offset).min())
-    pair = text[contig][start - 1 : start + 1]
-    double = in_patients(doubled, 7).assign(
-        Start_Position=start,
-        End_Position=start + 1,
-        Variant_Type="DNP",
-        Reference_Allele=pair,
-        Tumor_Seq_Allele2=pair.translate(_NEXT_BASE),
-        HGVSp_Short="",
-    )
-    maf = pd.concat([maf, as_deletions(in_patients(lost, 9)), double], ignore_index=True)
+    gene = reference.genes.set_index("gene").loc[promoted]
+
+    def in_promoter(row: int, distance: int, count: int) -> pd.DataFrame:
+        at = gene["start"] - distance if gene["strand"] > 0 else gene["end"] + distance
+        base = text[gene["chrom"]][at - 1]
+        return in_patients(row, count).assign(
+            Hugo_Symbol=promoted,
+            Chromosome=gene["chrom"],
+            Start_Position=at,
+            End_Position=at,
+            Variant_Classification="5'Flank",
+            Reference_Allele=base,
+            Tumor_Seq_Allele2=base.translate(_NEXT_BASE),
+            HGVSp_Short="",
+        )
+
+    hotspots = in_promoter(hot, 62, 7), in_promoter(hotter, 40, 9)
+    maf = pd.concat([maf, *hotspots[::-1]], ignore_index=True)
     return maf.drop(columns=["HGVSc", "Transcript_ID"])
+
+
+def _with_events(
+    reference: Reference, maf: pd.DataFrame, cohort: SimulatedCohort
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows with indels and doublets added, and all planted drivers with their counts."""
+    drivers = choose_indel_drivers(reference, cohort.planted, MUTATED_PATIENTS, SEED)
+    calls = IndelSimulator(reference, 4, SEED).draw(cohort.patients, CANCER_TYPES, drivers, SEED)
+    calls["sample"] = calls["sample"].astype(str) + "-T1"
+    rows = annotate_events(reference, calls, generator_for(SEED, "demo indels"))
+
+    # As with the SNVs, what repeats a driver or could be joined to a neighbour would blur counts.
+    names = ["Hugo_Symbol", "HGVSp_Short"]
+    taken = pd.concat([cohort.planted, drivers]).set_index(["gene", "mutation"])
+    is_taken = rows.set_index(names).index.isin(taken.index)
+    # Any frameshift disables a suppressor, so there it could be no passenger.
+    is_taken |= rows["Hugo_Symbol"].isin(drivers.query("role == 'suppressor'")["gene"])
+    rows = rows[calls["is_driver"][rows.index] | ~is_taken]
+    both = pd.concat([maf, rows], keys=[False, True]).sort_values(_ORDER, kind="stable")
+    position = both.groupby(_ORDER[:2])[_POSITION]
+    is_crowded = (position.diff() <= _APART) | (position.diff(-1) >= -_APART)
+    both = both[~(is_crowded & both.index.get_level_values(0))]
+
+    counts = both.loc[True].value_counts(names)
+    drivers = drivers.drop_duplicates(["gene", "mutation"])
+    found = counts.reindex(pd.MultiIndex.from_frame(drivers[["gene", "mutation"]]), fill_value=0)
+    planted = pd.concat([cohort.planted, drivers.assign(patients=found.to_numpy())])
+    return both, planted.query("patients > 0").sort_values(
+        "patients", ascending=False, kind="stable"
+    )
 
 
 def _with_second_samples(
@@ -196,7 +242,7 @@ def _with_second_samples(
     second = sheet[sheet["patient"].isin(twice)]
     sheet = pd.concat([named(sheet, "sample", "-T1"), named(second, "sample", "-T2")])
     return (
-        maf.sort_values([_SAMPLE, "Chromosome", _POSITION], kind="stable"),
+        maf.sort_values(_ORDER, kind="stable"),
         sheet[["sample", "patient", "cancer_type"]].sort_values("sample"),
     )
 
@@ -217,7 +263,7 @@ def _truth(
     is_usable = (changes.consequence == MISSENSE) & ~np.isin(changes.ids, drivers)
     _, first = np.unique(changes.ids[is_usable], return_index=True)
     ids = np.union1d(drivers, passengers["substitution"].to_numpy()[is_usable][first])
-    table = pa.table(Changes(reference, ids).columns()).to_pandas()[["gene", "mutation", *_SITE]]
+    table = pa.table(Changes(reference, ids).columns()).to_pandas()[["gene", "mutation", *SITE]]
     return table.assign(label=np.where(np.isin(ids, drivers), "driver", "passenger"))
 
 

@@ -5,11 +5,15 @@ from typing import BinaryIO
 import numpy as np
 import pandas as pd
 
+from mutsift.arrays import run_starts
+from mutsift.reference.alleles import LETTERS, Alleles
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import SPLICE
 from mutsift.reference.contexts import BASES
-from mutsift.reference.contigs import Contigs
+from mutsift.reference.contigs import Contigs, locus
+from mutsift.reference.events import Events
 from mutsift.reference.index import Reference
+from mutsift.reference.sequences import Sequences
 from mutsift.simulation.annotation import joined, write_lines
 
 # In the order of `codons.CONSEQUENCES`.
@@ -34,8 +38,6 @@ def annotate(
         *("c.", changes.codon_number * 3 - 2 + changes.site % 3),
         *(letters[reference.base_at(changes.site)], ">", letters[changes.ids & 3]),
     ).to_pandas()
-    depth = 30 + random.negative_binomial(4, 0.05, len(changes))
-    alt_count = np.maximum(random.binomial(depth, mutations["vaf"]), 3)
     return pd.DataFrame(
         {
             "Hugo_Symbol": reference.genes["gene"].array[changes.gene],
@@ -50,11 +52,50 @@ def annotate(
             "HGVSc": in_cdna.mask(is_splice, names),
             "HGVSp_Short": names.mask(is_splice, ""),
             "Transcript_ID": reference.genes["transcript"].array[changes.gene],
-            "t_ref_count": depth - alt_count,
-            "t_alt_count": alt_count,
-            "FILTER": "PASS",
+            **_reads(mutations["vaf"], random),
         }
     )
+
+
+def annotate_events(
+    reference: Reference, calls: pd.DataFrame, random: np.random.Generator
+) -> pd.DataFrame:
+    """The same for an `IndelSimulator`'s calls, of those that change a gene."""
+    ref, alt = (
+        Sequences.of_text(calls[c].str.strip("-").tolist(), LETTERS) for c in ("ref", "alt")
+    )
+    start = locus(reference.contigs.find(calls["chrom"]), calls["pos"].to_numpy())
+    alleles = Alleles.of(start + (ref.lengths == 0), ref, alt).aligned(reference)
+    events, row = Events.of_alleles(reference, alleles)
+    events, calls = events.take(run_starts(row)), calls.take(row[run_starts(row)])
+    growth, size = events.alleles.growth, events.alleles.ref.lengths
+    kind = np.where(growth > 0, "Ins", "Del")
+    classification = np.where(
+        events.is_splice | (growth == 0),
+        np.take(CLASSIFICATIONS, np.where(events.consequence > SPLICE, 0, events.consequence)),
+        np.char.add(np.where(growth % 3, "Frame_Shift_", "In_Frame_"), kind),
+    )
+    return pd.DataFrame(
+        {
+            "Hugo_Symbol": reference.genes["gene"].array[events.gene],
+            "Chromosome": calls["chrom"],
+            "Start_Position": calls["pos"],
+            "End_Position": calls["pos"] + np.abs(size - 1),
+            "Variant_Classification": classification,
+            "Variant_Type": np.where(growth == 0, "DNP", np.char.upper(kind)),
+            "Reference_Allele": calls["ref"],
+            "Tumor_Seq_Allele2": calls["alt"],
+            "Tumor_Sample_Barcode": calls["sample"].astype(str),
+            "HGVSp_Short": np.where(events.is_splice, "", events.names().to_pylist()),
+            **_reads(calls["vaf"], random),
+        }
+    )
+
+
+def _reads(vaf: pd.Series, random: np.random.Generator) -> dict[str, object]:
+    depth = 30 + random.negative_binomial(4, 0.05, len(vaf))
+    alt_count = np.maximum(random.binomial(depth, vaf), 3)
+    return {"t_ref_count": depth - alt_count, "t_alt_count": alt_count, "FILTER": "PASS"}
 
 
 def as_deletions(rows: pd.DataFrame) -> pd.DataFrame:
