@@ -150,7 +150,9 @@ def recode(column: pa.ChunkedArray | pa.Array, rewrite: Callable[[Any], str]) ->
 
 def constant(text: str, rows: int) -> pa.Array:
     """A text column with one value."""
-    return pa.DictionaryArray.from_arrays(np.zeros(rows, np.int32), [text])
+    return pa.DictionaryArray.from_arrays(
+        pa.array(np.zeros(rows, np.int32)), pa.array([text], pa.string()), safe=False
+    )
 
 
 def _decode(cell: bytes) -> str:

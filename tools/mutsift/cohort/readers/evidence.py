@@ -42,9 +42,15 @@ def passes(text: str) -> bool:
     return all(flag.lower() in ALLOWED_FLAGS for flag in flags_of(text))
 
 
-def reads_show_normal_has(reads: Array, fraction: Array, in_tumour: Array) -> Array:
-    """Whether the normal has an inherited allele's share of reads, or nearly the tumour's."""
-    least = np.fmin(INHERITED_FRACTION, MIN_RATIO_TO_TUMOUR * in_tumour)
+def reads_show_normal_has(
+    reads: Array, fraction: Array, in_tumour: Array, is_called_somatic: Array
+) -> Array:
+    """Whether the normal has an inherited allele's share of reads, or nearly the tumour's.
+
+    A caller that says "somatic" has weighed the two, so only the former overrules it.
+    """
+    like_tumour = np.where(is_called_somatic, 1, MIN_RATIO_TO_TUMOUR * in_tumour)
+    least = np.fmin(INHERITED_FRACTION, like_tumour)
     return ~(reads < MIN_NORMAL_READS) & (fraction >= np.maximum(least, MIN_NORMAL_FRACTION))
 
 

@@ -77,7 +77,7 @@ class Pairs:
     def __init__(self, texts: pa.Array) -> None:
         self._entries = Split(texts, ";")
         self._sides = Split(self._entries.items, "=", 1)
-        keys = self._sides.items.take(self._sides.starts).dictionary_encode()
+        keys = self._sides.items.take(pa.array(self._sides.starts)).dictionary_encode()
         self._codes = keys.indices.to_numpy()
         self.keys: dict[str, int] = {key: at for at, key in enumerate(keys.dictionary.to_pylist())}
 

@@ -60,15 +60,19 @@ def _is_filled_out(columns: Columns, is_zero: Array, is_seen: Array) -> Array:
 
 def is_in_normal(columns: Columns, vaf: Array) -> Array:
     """Whether the matched normal has a change that passes FILTER, by reads or else by genotype."""
+    if not any(name.startswith("normal_") for name in columns):
+        return np.zeros(len(columns["line"]), dtype=bool)
     fraction = allele_fraction(columns, "normal_")
-    has = np.zeros(len(columns["line"]), dtype=bool)
-    has |= reads_show_normal_has(_numbers(columns, "normal_alt_count"), fraction, vaf)
+    is_somatic = np.zeros(len(columns["line"]), dtype=bool)
+    if "status" in columns:
+        is_somatic = per_value(columns["status"], lambda status: status.lower() == "somatic")
+    has = reads_show_normal_has(_numbers(columns, "normal_alt_count"), fraction, vaf, is_somatic)
     if alleles := [columns[name] for name in _NORMAL_ALLELES if name in columns]:
-        has |= _genotype_has(columns, alleles) & ~(fraction < MIN_NORMAL_FRACTION)
+        has |= _genotype_has(columns, alleles, is_somatic) & ~(fraction < MIN_NORMAL_FRACTION)
     return has & per_value(columns["filter"], passes) if "filter" in columns and has.any() else has
 
 
-def _genotype_has(columns: Columns, alleles: list[pa.Array]) -> Array:
+def _genotype_has(columns: Columns, alleles: list[pa.Array], is_somatic: Array) -> Array:
     def equal(first: pa.Array, second: pa.Array) -> Array:
         code = pc.index_in(first.dictionary, second.dictionary).fill_null(-1).to_numpy()
         return code[codes_of(first)] == codes_of(second)
@@ -78,9 +82,5 @@ def _genotype_has(columns: Columns, alleles: list[pa.Array]) -> Array:
     # Two dashes may stand for an unknown genotype, so a deletion needs the reference beside it.
     is_heterozygous = np.any([equal(allele, ref) for allele in alleles], axis=0)
     has &= per_value(alt, str.isalpha) | (is_heterozygous & per_value(alt, "-".__eq__))
-    if "status" in columns:
-        is_somatic = per_value(columns["status"], lambda status: status.lower() == "somatic")
-        # Then the normal's columns were filled with a copy of the tumour's.
-        if (has & is_somatic).sum() > is_somatic.sum() / 2:
-            has &= ~is_somatic
-    return has
+    is_copy_of_tumours = (has & is_somatic).sum() > is_somatic.sum() / 2
+    return has & ~is_somatic if is_copy_of_tumours else has

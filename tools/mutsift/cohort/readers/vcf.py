@@ -16,9 +16,11 @@ from mutsift.cohort.readers.rows import ROW_SCHEMA, Rows, flaw_column
 from mutsift.cohort.readers.vcf_columns import Carriers, Roles, assign_roles
 from mutsift.cohort.readers.vcf_header import FIXED_COLUMNS, VcfHeader, interpret_header
 from mutsift.cohort.readers.vcf_records import (
+    HAS_ALT,
     NO_VERDICT,
+    ONLY_REF,
     SOMATIC,
-    Genotype,
+    UNCALLED,
     Records,
     parse_records,
 )
@@ -144,19 +146,19 @@ def _is_carried(block: Records, roles: Roles) -> Array:
     genotype, reads, fraction = (
         v[:, tumours] for v in (block.genotype, block.reads, block.fraction)
     )
-    has = genotype == Genotype.has
+    has = genotype == HAS_ALT
     if len(tumours) > 1:
         # Mutect2 writes every allele into every tumour's genotype, with reads or without.
-        return block.shows[:, tumours] & (has | (genotype == Genotype.unknown))
+        return block.shows[:, tumours] & (has | (genotype == UNCALLED))
     # A stated fraction may be rounded to 0, and counts of 0 and 0 may stand for no counts.
     is_excused = has & ~block.has_siblings[:, None] & ((reads != 0) | (fraction != 0))
     is_unread = ((reads == 0) | (fraction == 0)) & ~is_excused
     # Among more columns, a record may be there for another's sake.
-    is_carried = has | (genotype == Genotype.unknown) & (columns <= 2 or block.shows[:, tumours])
+    is_carried = has | (genotype == UNCALLED) & (columns <= 2 or block.shows[:, tumours])
     if roles.normals:
         # A paired caller may write 0/0 for a subclonal mutation that it does call.
         in_normals = np.fmax.reduce(block.fraction[:, roles.normals], axis=1, initial=0)
-        is_carried |= (genotype == Genotype.reference) & (fraction > in_normals[:, None])
+        is_carried |= (genotype == ONLY_REF) & (fraction > in_normals[:, None])
     return is_carried & ~is_unread
 
 
@@ -172,19 +174,19 @@ def _tumours_rows(block: Records, header: VcfHeader, roles: Roles, carriers: Car
 
     verdict, fraction = block.site_verdict[allele], block.fraction[cell]
     verdict = np.where(verdict == NO_VERDICT, block.verdict[cell], verdict)
-    # Where the caller gives no verdict, the normal's genotype does; and reads overrule a pass.
-    is_inherited = (block.genotype[:, normals] == Genotype.has).any(axis=1)
-    is_inherited = (is_inherited & ~block.is_flagged_somatic)[allele] & (verdict == NO_VERDICT)
-    normal_cells = allele[:, None], np.array(normals, int)
-    is_inherited |= block.passes[allele] & reads_show_normal_has(
-        block.reads[normal_cells], block.fraction[normal_cells], fraction[:, None]
-    ).any(axis=1)
-    flaw = np.where(is_inherited, Reason.not_somatic.value, 0)
+    is_vouched = (verdict == SOMATIC) | block.is_flagged_somatic[allele]
+    in_normals = allele[:, None], np.array(normals, int)
+    by_reads = reads_show_normal_has(
+        block.reads[in_normals], block.fraction[in_normals], fraction[:, None], is_vouched[:, None]
+    )
+    by_genotype = block.genotype[in_normals] == HAS_ALT
+    is_inherited = (by_reads & block.passes[allele, None]) | (by_genotype & ~is_vouched[:, None])
+    flaw = np.where(is_inherited.any(axis=1), Reason.not_somatic.value, 0)
     flaw = np.where(is_in_any[allele], flaw, Reason.not_in_tumour.value)
     flaw = np.where(verdict > SOMATIC, verdict, flaw)
     flaw = np.where(block.flaw[allele] > 0, block.flaw[allele], flaw)
 
-    names = [sample.sample for sample in roles.tumours.values()]
+    names = pa.array([sample.sample for sample in roles.tumours.values()], pa.string())
     of_tumours = {
         "sample": pa.DictionaryArray.from_arrays(tumour.astype(np.int32), names, safe=False),
         "vaf": pa.array(fraction.astype(np.float32)),
@@ -300,7 +302,7 @@ def _unnamed_columns(source: Source, lines: list[bytes], number: int) -> list[st
 
 def _record_lines(source: Source, first: int, data: bytes) -> tuple[pa.Array, Array]:
     """The lines that are neither empty nor comments, and their numbers."""
-    text = pa.array([data.decode(errors="replace")], pa.string())
+    text = pa.array([data[:-1].decode(errors="replace")], pa.string())
     lines = pc.ascii_rtrim_whitespace(pc.split_pattern(text, "\n").values)
     is_record = pc.binary_length(lines).to_numpy() > 0
     if b"#" in data:
@@ -309,4 +311,4 @@ def _record_lines(source: Source, first: int, data: bytes) -> tuple[pa.Array, Ar
             raise source.error(cause, "Give them as separate files", first + at)
         is_record &= ~pc.starts_with(lines, "#").to_numpy(zero_copy_only=False)
     (kept,) = is_record.nonzero()
-    return lines.take(kept), first + kept
+    return lines if len(kept) == len(lines) else lines.take(kept), first + kept

@@ -1,9 +1,8 @@
 """A block of VCF records as arrays: a row for each ALT, and a column for each sample."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -23,6 +22,8 @@ from mutsift.io.ragged import BadRow
 CHROM, POS, _, REF, ALT, _, FILTER, INFO, FORMAT = range(len(FIXED_COLUMNS))
 # A verdict is a `Reason`'s number, or one of these.
 NO_VERDICT, SOMATIC = -1, 0
+# What a sample's GT says of one ALT.
+UNCALLED, ONLY_REF, OTHER_ALT, HAS_ALT = range(4)
 # A column with less than this share of the best column's fraction holds only stray reads.
 STRAY_SHARE = 0.25
 
@@ -33,15 +34,6 @@ _SYMBOLIC = re.compile(r"[<\[\]*.]")
 _STRUCTURAL = re.compile(r"<(?!\*|NON_REF|X>)|.*[\[\]]")
 _GENOTYPE = re.compile(r"([|/]?(\d{1,9}|\.)([|/](\d{1,9}|\.))*)?", re.A)
 _INVALID = "this is not a valid VCF record"
-
-
-class Genotype(IntEnum):
-    """What a sample's GT says of one ALT."""
-
-    unknown = 0
-    reference = 1
-    other_alt = 2
-    has = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +56,12 @@ class Records:
     @cached_property
     def is_covered(self) -> Array:
         """Whether the sample was looked at, which in a merged file it mostly was not."""
-        return (self.genotype != Genotype.unknown) | ~np.isnan(self.fraction)
+        return (self.genotype != UNCALLED) | ~np.isnan(self.fraction)
 
     @cached_property
     def shows(self) -> Array:
         """Whether the sample has the allele, by its reads or else by its genotype."""
-        has, fraction = self.genotype == Genotype.has, self.fraction
+        has, fraction = self.genotype == HAS_ALT, self.fraction
         best = np.fmax.reduce(fraction, axis=1, keepdims=True)
         is_seen = (fraction > 0) & (has | (fraction > STRAY_SHARE * best))
         return np.where(np.isnan(fraction), has, is_seen) & (self.reads != 0)
@@ -83,18 +75,17 @@ class Records:
 @np.errstate(all="ignore")
 def parse_records(lines: pa.Array, line_numbers: Array, header: VcfHeader) -> Records:
     """Raises BadRow, with the number of the line."""
-    table = Split(lines, "\t")
-    if len(odd := (table.sizes != header.width).nonzero()[0]):
-        cause = f"this record has {table.sizes[odd[0]]} cells and the header {header.width}"
-        remedy = "Check that the file is complete, and mend the line"
-        raise BadRow(line_numbers[odd[0]], cause, remedy)
-
-    alts = Split(table.text(ALT), ",")
+    fixed, samples = _columns(lines, line_numbers, header.width)
+    alts = Split(fixed[ALT], ",")
     record = alts.owners
     index = np.arange(1, len(record) + 1) - alts.starts[record]
     siblings = alts.sizes[record]
-    chrom, ref, flags = (coded(table.text(column, record)) for column in (CHROM, REF, FILTER))
-    alt, info = coded(alts.items), Pairs(table.text(INFO))
+    chrom, pos, ref, flags = (
+        fixed[column] if len(record) == len(lines) else fixed[column].take(record)
+        for column in (CHROM, POS, REF, FILTER)
+    )
+    chrom, ref, flags, alt = map(coded, (chrom, ref, flags, alts.items))
+    info = Pairs(fixed[INFO])
     flags = _with_allele_flags(flags, info, record, index, siblings)
 
     def stated(key: str) -> Array:
@@ -107,7 +98,7 @@ def parse_records(lines: pa.Array, line_numbers: Array, header: VcfHeader) -> Re
     alleles = {
         "line": pa.array(line_numbers[record], pa.int32()),
         "chrom": chrom,
-        "pos": _positions(table.text(POS, record), line_numbers[record]),
+        "pos": _positions(pos, line_numbers[record]),
         "ref": ref,
         "alt": alt,
         "filter": flags,
@@ -119,28 +110,48 @@ def parse_records(lines: pa.Array, line_numbers: Array, header: VcfHeader) -> Re
     verdict = np.full(shape, NO_VERDICT, np.int8)
     reads, fraction = np.full((2, *shape), np.nan)
     if header.columns:
-        cells = _sample_cells(table, line_numbers, record, index, siblings, ref, alt)
+        keys, field = _sample_fields(fixed[FORMAT], samples, line_numbers)
+        cell = record[:, None] * shape[1] + np.arange(shape[1])
+        cells = Cells(keys, field, cell, index[:, None], siblings[:, None], ref, alt)
         reads, fraction = read_support(cells)
         if "GT" in cells.keys:
             genotype = _genotypes(cells, line_numbers)
         if "SS" in cells.keys:
             verdict = _verdicts(cells.field("SS"))[cells.cell]
-        if not cells.keys.isdisjoint(("PS", "PID")):
-            phase = _phase(cells)
+        for pair in (("PGT", "PID"), ("GT", "PS")):
+            if keys.issuperset(pair):
+                _add_phase(phase, cells, *pair)
     elif key := next((key for key in header.fraction_keys if key in info.keys), None):
         fraction = stated(key)[:, None]
 
-    is_structural = per_value(alt, lambda allele: bool(_STRUCTURAL.match(allele)))
+    flaw, is_structural = per_value(alt, _allele_flaw, np.int8), info.has("SVTYPE")[record]
+    if flaw.any():
+        is_structural |= per_value(alt, lambda allele: bool(_STRUCTURAL.match(allele)))
     return Records(
         alleles,
-        bool((is_structural | info.has("SVTYPE")[record]).all()),
-        per_value(alt, _allele_flaw, np.int8),
+        bool(is_structural.all()),
+        flaw,
         _site_verdicts(info, len(lines))[record],
         info.has("SOMATIC")[record],
         siblings > 1,
         per_value(flags, passes),
         *(genotype, reads, fraction, verdict, phase),
     )
+
+
+def _columns(lines: pa.Array, line_numbers: Array, width: int) -> tuple[list[pa.Array], pa.Array]:
+    """The fixed columns, empty where the file leaves them off; and each record's sample cells."""
+    table, rows = Split(lines, "\t"), len(lines)
+    if len(odd := (table.sizes != width).nonzero()[0]):
+        cause = f"this record has {table.sizes[odd[0]]} cells and the header {width}"
+        remedy = "Check that the file is complete, and mend the line"
+        raise BadRow(line_numbers[odd[0]], cause, remedy)
+    places, count = np.arange(rows * width).reshape(rows, width), min(width, len(FIXED_COLUMNS))
+    order = np.concatenate([places[:, :count].T, places[:, count:]], axis=None)
+    cells = table.items.take(pa.array(order))
+    fixed = [cells.slice(column * rows, rows) for column in range(count)]
+    fixed += [pa.repeat("", rows) for _ in FIXED_COLUMNS[count:]]
+    return fixed, cells.slice(count * rows)
 
 
 def _positions(texts: pa.Array, line_numbers: Array) -> pa.Array:
@@ -152,6 +163,7 @@ def _positions(texts: pa.Array, line_numbers: Array) -> pa.Array:
         raise BadRow(line_numbers[at], cause, "Write it in plain digits") from None
 
 
+@lru_cache(maxsize=1024)
 def _allele_flaw(allele: str) -> Reason:
     if allele in (".", ""):
         return Reason.same_as_reference
@@ -211,19 +223,11 @@ def _site_verdicts(info: Pairs, records: int) -> Array:
     return verdict
 
 
-def _sample_cells(
-    table: Split,
-    line_numbers: Array,
-    record: Array,
-    index: Array,
-    siblings: Array,
-    ref: pa.DictionaryArray,
-    alt: pa.DictionaryArray,
-) -> Cells:
-    columns = int(table.sizes[0]) - len(FIXED_COLUMNS)
-    own = np.arange(columns)
-    fields = Split(table.items.take((table.starts[:, None] + FORMAT + 1 + own).ravel()), ":")
-    formats = coded(table.text(FORMAT))
+def _sample_fields(
+    formats: pa.Array, cells: pa.Array, line_numbers: Array
+) -> tuple[set[str], Callable[[str], pa.Array]]:
+    """Every key of FORMAT, and what gives a key's text in each cell."""
+    columns, fields, formats = len(cells) // len(formats), Split(cells, ":"), coded(formats)
     keys, format_of = [text.split(":") for text in values_of(formats)], codes_of(formats)
     format_of = format_of.repeat(columns)
     if (is_long := fields.sizes > np.array([len(each) for each in keys])[format_of]).any():
@@ -234,9 +238,7 @@ def _sample_cells(
         places = np.array([each.index(key) if key in each else -1 for each in keys])
         return fields.text(places[format_of])
 
-    cell = record[:, None] * columns + own
-    every_key = {key for each in keys for key in each}
-    return Cells(every_key, field, cell, index[:, None], siblings[:, None], ref, alt)
+    return {key for each in keys for key in each}, field
 
 
 @lru_cache(maxsize=1024)
@@ -252,12 +254,12 @@ def _genotypes(cells: Cells, line_numbers: Array) -> Array:
             line = line_numbers[(code == at).argmax() // cells.cell.shape[1]]
             raise BadRow(line, f"{_INVALID}: a genotype is {text[:40]!r}", "Write it as in 0/1")
     called = [_called_alleles(text) for text in texts]
-    without = [Genotype.other_alt if any(each) else len(each) for each in called]
+    without = [OTHER_ALT if any(each) else ONLY_REF if each else UNCALLED for each in called]
     pairs = np.array([at << 32 | allele for at, each in enumerate(called) for allele in each], int)
     code = code[cells.cell].astype(np.int64)
     wanted = (code << 32 | cells.index).ravel()
     has = look_up(pairs, np.ones(len(pairs), bool), wanted, missing=False).reshape(code.shape)
-    return np.where(has, np.int8(Genotype.has), np.array(without, np.int8)[code])
+    return np.where(has, HAS_ALT, np.array(without, np.int8)[code])
 
 
 def _haplotypes(genotype: str) -> tuple[int, int]:
@@ -265,13 +267,10 @@ def _haplotypes(genotype: str) -> tuple[int, int]:
     return (int(phased[1]), int(phased[2])) if phased else (0, 0)
 
 
-def _phase(cells: Cells) -> Array:
-    """The phase set, which is a position, with the haplotype for a sign."""
-    phase = np.zeros(cells.cell.shape, np.int32)
-    for genotype, phase_set in (("GT", "PS"), ("PGT", "PID")):
-        sides = per_value(coded(cells.field(genotype)), _haplotypes, np.int32)[cells.cell]
-        sign = (sides[..., 1] == cells.index).astype(np.int32) - (sides[..., 0] == cells.index)
-        start = numbers(Split(cells.field(phase_set), "_").text(0))[cells.cell]
-        is_new = (phase == 0) & (start > 0) & (start < 2**31)
-        phase[is_new] = (sign * start)[is_new]
-    return phase
+def _add_phase(phase: Array, cells: Cells, genotype: str, phase_set: str) -> None:
+    """The phase set, which starts with a position, and the haplotype for a sign."""
+    sides = per_value(coded(cells.field(genotype)), _haplotypes, np.int32)[cells.cell]
+    sign = (sides[..., 1] == cells.index).astype(np.int32) - (sides[..., 0] == cells.index)
+    start = numbers(Split(cells.field(phase_set), "_").text(0))[cells.cell]
+    is_phased = (sign != 0) & (start > 0) & (start < 2**31)
+    phase[is_phased] = (sign * start)[is_phased]
