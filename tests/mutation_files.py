@@ -1,5 +1,8 @@
 """Writing small mutation files, and seeing what the readers make of them."""
 
+import io
+import zipfile
+
 import pysam
 
 from mutsift.cohort.readers.detect import read_rows
@@ -39,9 +42,45 @@ def as_bcf(path, target, mode="wb"):
     return target
 
 
-def rows_of(path, *tumor_samples):
+def workbook(**sheets):
+    """The bytes of an Excel file, from each sheet's rows."""
+
+    def cell(row, column, value):
+        place = f'<c r="{chr(ord("A") + column)}{row}"'
+        if isinstance(value, str):
+            return f'{place} t="inlineStr"><is><t>{value}</t></is></c>'
+        return f"{place}><v>{value}</v></c>"
+
+    def tags(template, items):
+        return "".join(template.format(*item) for item in items)
+
+    numbered = list(enumerate(sheets, start=1))
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    link = f'<Relationship Id="r{{0}}" Type="{kind}/{{1}}" Target="{{2}}"/>'
+    listed = tags('<sheet name="{1}" sheetId="{0}" r:id="r{0}"/>', numbered)
+    links = tags(link, [(at, "worksheet", f"worksheets/{at}.xml") for at, _ in numbered])
+    book = link.format(0, "officeDocument", "xl/workbook.xml")
+    members = {
+        "_rels/.rels": f"<Relationships>{book}</Relationships>",
+        "xl/workbook.xml": f'<workbook xmlns:r="{kind}"><sheets>{listed}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
+    }
+    for at, name in numbered:
+        rows = [
+            (row, "".join(cell(row, *each) for each in enumerate(values)))
+            for row, values in enumerate(sheets[name], start=1)
+        ]
+        data = tags('<row r="{}">{}</row>', rows)
+        members[f"xl/worksheets/{at}.xml"] = f"<worksheet><sheetData>{data}</sheetData></worksheet>"
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, text in members.items():
+            archive.writestr(zipfile.ZipInfo(name), text)
+    return content.getvalue()
+
+
+def rows_of(path, *tumor_samples, **options):
     with open_source(path) as source:
-        return read_rows(source, tumor_samples)
+        return read_rows(source, tumor_samples, **options)
 
 
 def cells(rows, *names):

@@ -34,6 +34,10 @@ def passes(record):
     return record[6] == "PASS"
 
 
+def is_rare(record):
+    return float(record[7].partition("POP_AF=")[2].partition(";")[0]) <= 0.01
+
+
 @pytest.fixture
 def reference_for(request):
     def opened(path):
@@ -49,7 +53,7 @@ CALLERS = {
     "muse.vcf": ("TCGA-BT-A20W-01A-21D-A14W-08", lambda r: r[6] != "Tier5", 405),
     "mutect1.vcf": ("mutect1", passes, 5),
     "mutect2_paired_bcbio.vcf.gz": ("tumor_downsample", passes, 1),
-    "mutect2_tumor_only_hg38.vcf.gz": ("EU_It", lambda r: r[6] == ".", 11),
+    "mutect2_tumor_only_hg38.vcf.gz": ("EU_It", is_rare, 10),
     "sigprofiler_headerless_PD3851a.vcf": ("sigprofiler_headerless_PD3851a", bool, 300),
     "strelka1.vcf": ("strelka1", passes, 240),
     "strelka2_paired_bcbio.vcf.gz": ("tumor_downsample", passes, 1),

@@ -6,7 +6,9 @@ import lzma
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -170,3 +172,41 @@ for spare in range(2, 40, 2):
     environment = os.environ | {"ARROW_DEFAULT_MEMORY_POOL": "system"}
     result = subprocess.run(command, capture_output=True, text=True, env=environment)
     assert (result.returncode, result.stdout[:7]) == (0, "refused"), result.stderr
+
+
+NUMBERS = Layout("a table", {"name": ("name",), "x": ("x",)}, ("name", "x"), {"x": "number"})
+
+
+def columns_of_numbers(tmp_path, cells, note):
+    path = tmp_path / "f"
+    path.write_text("name\tx\tnote\n" + "".join(f"a\t{cell}\t{note}\n" for cell in cells))
+    return (
+        lambda: read_table(path, NUMBERS).arrow["x"].to_pylist(),
+        lambda: read_table(path, replace(NUMBERS, kinds={})).numbers("x").tolist(),
+    )
+
+
+@pytest.mark.parametrize(
+    ("cells", "note", "values"),
+    [
+        (["1.200", "0.5"], "", [1.2, 0.5]),
+        (["1.200", "0,5"], "", [1200, 0.5]),
+        (["1.200", "2.300.000"], "", [1200, 2_300_000]),
+        (["1,200", "2,300.5"], "", [1200, 2300.5]),
+        (["1.200", "3.400"], "0.25", [1.2, 3.4]),
+    ],
+)
+def test_other_cells_tell_a_decimal_mark(tmp_path, cells, note, values):
+    assert [column() for column in columns_of_numbers(tmp_path, cells, note)] == [values] * 2
+
+
+@pytest.mark.parametrize(("cells", "note"), [(["950", "1.200"], "0.25"), (["", "1.200"], "")])
+def test_a_mark_that_nothing_explains_is_refused(tmp_path, cells, note):
+    for column in columns_of_numbers(tmp_path, cells, note):
+        with pytest.raises(InputError, match=r"line 3: x '1\.200' may hold a decimal point or"):
+            column()
+
+
+def test_a_data_frames_numbers_need_no_explaining():
+    frame = pd.DataFrame({"name": ["a", "b"], "x": [950, 1.234]})
+    assert read_table(frame, NUMBERS).arrow["x"].to_pylist() == [950, 1.234]

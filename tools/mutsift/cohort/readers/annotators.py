@@ -186,7 +186,7 @@ def _bases_at(reference: Reference, starts: Array, lengths: Array) -> list[str]:
     is_minus = reference.genes["strand"].to_numpy()[reference.gene_of(site)] < 0
     bases = np.full(len(loci), N)
     bases[at] = np.where(is_minus, COMPLEMENT[reference.base_at(site)], reference.base_at(site))
-    letters = np.frombuffer(BASES.encode(), np.uint8)[bases]
+    letters = np.frombuffer(f"{BASES}N".encode(), np.uint8)[bases]
     bounds = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
     return pa.StringArray.from_buffers(len(starts), *map(pa.py_buffer, (bounds, letters))).tolist()
 
