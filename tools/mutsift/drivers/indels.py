@@ -175,7 +175,7 @@ class IndelScores:
 
         stops = np.bincount(snvs.gene, counts * (snvs.impact == Impact.TRUNCATING), len(is_asked))
         found = stops[gene] - twin + background.observed[gene, TRUNCATING]
-        found -= own(SHIFTS_FRAME[classes] | indels.is_splice)
+        found = found - own(SHIFTS_FRAME[classes] | indels.is_splice)
         expected = by_gene[:, Impact.TRUNCATING] + background.expected[gene, TRUNCATING]
         in_gene = _updated(1, found, expected, GENE_WEIGHT)
         span = np.maximum(protein.removed, 1)
