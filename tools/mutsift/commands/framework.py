@@ -109,7 +109,7 @@ def _input_paths(given: Any) -> Iterator[Path]:
 def _prepare_process(threads: int) -> None:
     # Loading the libraries makes a great many objects, and next to no garbage to look for.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     settings.threads = threads
     # Read when the libraries load. A threaded BLAS would make sums depend on the thread count.
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
@@ -120,6 +120,11 @@ def _unwind(number: int, _: object) -> None:
     """Leave by an exception, which removes the unfinished files."""
     signal.signal(number, signal.SIG_IGN)  # a closing terminal and its shell each send one
     sys.exit(128 + number)
+
+
+def _skip_last_collection() -> None:
+    if "torch" not in sys.modules:  # whose extensions would report their objects as leaked
+        gc.freeze()
 
 
 @contextmanager

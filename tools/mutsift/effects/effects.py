@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from mutsift.arrays import Array
 from mutsift.errors import counted
@@ -31,7 +33,7 @@ def _columns() -> tuple[Array, Array]:
 
 
 # By a codon's state and the new amino acid, and by the index of the tables of `codons`; or -1.
-COLUMN_OF_AMINO_ACID, _COLUMN_OF_ENTRY = _columns()
+COLUMN_OF_AMINO_ACID, COLUMN_OF_ENTRY = _columns()
 COLUMNS = int(COLUMN_OF_AMINO_ACID.max()) + 1
 _MISSENSE_CHANGES = (COLUMN_OF_AMINO_ACID >= 0).sum(axis=1)
 
@@ -79,7 +81,7 @@ class Effects:
     def from_changes(cls, changes: Changes, scores: Array, source: str = "") -> Self:
         """From a score for each change. Only those of missense changes are kept."""
         reference, bounds = changes.reference, changes.reference.coding_bounds // 3
-        column = _COLUMN_OF_ENTRY[changes.entry]
+        column = COLUMN_OF_ENTRY[changes.entry]
         is_missense = column >= 0
         table = np.full((bounds[-1], COLUMNS), np.nan, np.float32)
         table[changes.ids[is_missense] // codons.SLOTS, column[is_missense]] = scores[is_missense]
@@ -109,7 +111,7 @@ class Effects:
     def of(self, changes: Changes) -> Array:
         """Each change's effect, at either level; NaN unless it is missense and has a score."""
         effect = np.full(len(changes), np.nan, np.float32)
-        place, column = self._place[changes.gene], _COLUMN_OF_ENTRY[changes.entry]
+        place, column = self._place[changes.gene], COLUMN_OF_ENTRY[changes.entry]
         at = np.flatnonzero((place >= 0) & (column >= 0))
         place = place[at]
         shift = self.bounds[:-1] - self.reference.coding_bounds[self.genes] // 3
@@ -118,11 +120,14 @@ class Effects:
         effect[at] = np.where(level == NO_LEVEL, np.nan, standardised)
         return effect
 
-    def coverage(self) -> tuple[Array, Array]:
-        """For each of `genes`, its missense changes that have an effect, and all of them."""
-        tables = np.split(self.levels, self.bounds[1:])[:-1]
-        possible = [_MISSENSE_CHANGES[gene_states(self.reference, g)].sum() for g in self.genes]
-        return np.array(list(map(np.count_nonzero, tables)), int), np.array(possible, int)
+    def coverage(self, genes: Array | None = None) -> pd.DataFrame:
+        """For these genes or all, the `missense_changes` that are possible, and those `scored`."""
+        genes = np.arange(len(self.reference.genes)) if genes is None else genes
+        scored = np.zeros(len(self.reference.genes), np.int64)
+        scored[self.genes] = [np.count_nonzero(self.levels[a:b]) for a, b in pairwise(self.bounds)]
+        possible = [_MISSENSE_CHANGES[gene_states(self.reference, gene)].sum() for gene in genes]
+        names = self.reference.genes[["gene", "transcript"]].take(genes).reset_index(drop=True)
+        return names.assign(missense_changes=possible, scored=scored[genes])
 
     def summary(self) -> dict[str, Any]:
         return {
