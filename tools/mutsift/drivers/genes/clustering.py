@@ -41,9 +41,9 @@ def clustering_evidence(background: Background, weights: Array, impact: Impact) 
     total = background.unadjusted[:, impact]
     repeats = _repeats(background, changes, _Anchors.of(gene, weights, len(total)), total)
     distinct = _Anchors.of(gene, np.minimum(weights, 1), len(total))
-    # Sites that are hit twice count once here, which leaves the others a larger share.
-    total = total * (distinct.weight.sum() + 1) / (background.capped[rows].sum() + 1)
-    regions = [_regions(background, changes, distinct, total, impact, each) for each in REACHES]
+    level = np.bincount(gene, np.minimum(weights, background.capped[rows]), len(total))
+    level = level / np.where(total > 0, total, 1)
+    regions = [_regions(background, changes, distinct, level, impact, each) for each in REACHES]
     return np.stack([repeats, special.logsumexp(regions, axis=0) - np.log(len(REACHES))], axis=1)
 
 
@@ -102,8 +102,9 @@ def _repeats(background: Background, ids: Array, anchors: _Anchors, total: Array
 
 
 def _regions(
-    background: Background, ids: Array, anchors: _Anchors, total: Array, impact: Impact, reach: int
+    background: Background, ids: Array, anchors: _Anchors, level: Array, impact: Impact, reach: int
 ) -> Array:
+    """`level` is each gene's count over its expected one."""
     reference = background.counts.reference
     codon, bounds = ids // SLOTS, reference.coding_bounds // 3
     start = np.maximum(codon - reach, bounds[anchors.gene])
@@ -118,10 +119,11 @@ def _regions(
     sites, region = expand_ranges(start[rows] * 3, (end - start)[rows] * 3)
     possible = Changes.possible_at(reference, sites, "nucleotide")
     rates = np.nan_to_num(background.before_gene_factor(possible)) * (possible.impact == impact)
-    at_site = rates.reshape(-1, 3).sum(axis=1)
-    rate, squares = (np.bincount(region, at_site**power, len(rows)) for power in (1, 2))
-    variance = REGION_DISPERSION + background.dispersion * squares / rate**2
-    return anchors.evidence(rows, near[rows], rate / total[anchors.gene[rows]], variance)
+    gene = anchors.gene[rows]
+    is_hit = -np.expm1(-rates.reshape(-1, 3) * level[gene[region], None]).sum(axis=1)
+    hits, squares = (np.bincount(region, is_hit**power, len(rows)) for power in (1, 2))
+    variance = REGION_DISPERSION + background.dispersion * squares / hits**2
+    return anchors.evidence(rows, near[rows], hits / anchors.in_gene[gene], variance)
 
 
 def checked_by_decoys(evidence: Array, decoys: Array, ratio: float) -> Array:
