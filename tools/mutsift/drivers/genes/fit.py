@@ -10,16 +10,16 @@ from scipy import special
 from mutsift.arrays import Array
 from mutsift.background.fit import Background
 from mutsift.cohort.cohort import Cohort
-from mutsift.drivers.genes.clustering import checked_by_decoys, clustering_evidence
+from mutsift.drivers.calls import CALLS, DRIVER, POTENTIAL_DRIVER, calls_of
+from mutsift.drivers.genes.clustering import clustering_of
+from mutsift.drivers.genes.decoys import most_evidence
 from mutsift.drivers.genes.overall import Overall, fit_overall
-from mutsift.drivers.genes.rates import CLASSES_OF_KIND, KIND_SHARES, Kind, rate_evidence
+from mutsift.drivers.genes.rates import CLASSES_OF_KIND, KIND_SHARES, Kind, RateTest
 from mutsift.drivers.genes.tally import Class, Tally, tally_genes
 from mutsift.reference.codons import Impact
 from mutsift.stats.adjustment import benjamini_hochberg
 from mutsift.stats.evidence import mixture_share, pvalue_of
 
-CALLS = ("driver", "potential_driver", "not_significant")
-DRIVER, POTENTIAL_DRIVER = 0.05, 0.25
 ROLES = ("oncogene", "suppressor", "unclear")
 EVIDENCE = ("missense", "truncating", "inframe", "clustering")
 
@@ -74,7 +74,7 @@ class GeneTests:
     @property
     def call(self) -> Array:
         """Indices into `CALLS`."""
-        return np.digitize(self.qvalue, [DRIVER, POTENTIAL_DRIVER])
+        return calls_of(self.qvalue)
 
     @property
     def is_driver(self) -> Array:
@@ -131,8 +131,9 @@ def fit_genes(cohort: Cohort, background: Background, suspect: Array | None = No
     suspect = np.zeros(len(background.counted), bool) if suspect is None else suspect
     tally = tally_genes(cohort, background, suspect)
     is_tested = tally.expected[:, Class.MISSENSE] > 0
-    by_rate, without_kind = rate_evidence(tally, background.gene_dispersion)
-    clusters = _clustering(background, tally, is_tested & (by_rate < SURELY_SELECTED))
+    rates = RateTest.of(tally, background.gene_dispersion)
+    by_rate, without_kind = rates.evidence(np.arange(len(is_tested)), tally.events)
+    clusters = _clustering(background, rates, by_rate)
 
     # Each line of evidence is present or not by its own share; a selected gene has at least one.
     log_absent = np.log1p(-np.concatenate([KIND_SHARES, CLUSTER_SHARES]))
@@ -162,12 +163,20 @@ def fit_genes(cohort: Cohort, background: Background, suspect: Array | None = No
     )
 
 
-def _clustering(background: Background, tally: Tally, is_decoy: Array) -> Array:
+def _clustering(background: Background, rates: RateTest, by_rate: Array) -> Array:
     """Gene x `CLUSTER_SHARES`: log Bayes factors, checked against the silent changes."""
-    evidence = clustering_evidence(background, tally.weights, Impact.ALTERING)
+    tally = rates.tally
+    found = clustering_of(background, tally.weights, Impact.ALTERING)
     if not background.has_silent:
-        return evidence
-    decoys = clustering_evidence(background, tally.weights, Impact.SILENT)[is_decoy]
+        return found.evidence
     silent, missense, _ = background.unadjusted.sum(axis=0)
-    pairs = zip(evidence.T, decoys.T, strict=True)
-    return np.stack([checked_by_decoys(*pair, missense / silent) for pair in pairs], axis=1)
+    is_decoy = (tally.expected[:, Class.SILENT] > 0) & (by_rate < SURELY_SELECTED)
+    decoys = clustering_of(background, tally.weights, Impact.SILENT)
+    most = most_evidence(found, decoys, is_decoy, missense / silent)
+
+    # An artefact adds to its gene's rate too, so that gain comes under the same limit.
+    rows = np.flatnonzero((found.repeats > 0) & np.isfinite(most[:, 0]))
+    events = tally.events.copy()
+    events[:, Class.MISSENSE] -= found.most_events
+    most[rows, 0] -= np.maximum(by_rate[rows] - rates.evidence(rows, events)[0], 0)
+    return np.minimum(found.evidence, np.maximum(most, 0))

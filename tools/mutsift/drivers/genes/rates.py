@@ -4,7 +4,9 @@ The gene's rate is unknown, and shared by all its classes of change. Selection m
 of one kind. Both are summed over on one lattice of logs, which needs no optimiser.
 """
 
+from dataclasses import dataclass
 from enum import IntEnum
+from typing import Self
 
 import numpy as np
 
@@ -39,43 +41,55 @@ _FLOOR = 1e-75
 _GENES_PER_BLOCK = 1024
 
 
-def rate_evidence(tally: Tally, gene_dispersion: float) -> tuple[Array, Array]:
-    """Two log Bayes factors against no selection, with `KIND_SHARES` as the prior.
+@dataclass(frozen=True, eq=False)
+class RateTest:
+    """`factor` is gene x rate: how likely each rate is for the gene, by its silent changes."""
 
-    The first is of each gene. The second, gene x kind, is of the gene with that kind unselected.
-    """
-    genes = len(tally.events)
-    blocks = [slice(at, at + _GENES_PER_BLOCK) for at in range(0, genes, _GENES_PER_BLOCK)]
-    silent = np.vstack([_likelihood(tally, rows, [Class.SILENT], _LOG_FACTORS) for rows in blocks])
-    variance = np.log1p(gene_dispersion)
-    usual, stray = _normal(-variance / 2, variance), _normal(0, STRAY_LOG_DEVIATION**2)
-    share = mixture_share(np.log((silent @ stray) / (silent @ usual)), USUAL_STRAY_SHARE)
-    factor = silent * ((1 - share) * usual + share * stray)
-    logs = np.vstack([_block(tally, rows, factor[rows]) for rows in blocks])
-    return logs[:, 0], logs[:, 1:]
+    tally: Tally
+    factor: Array
+
+    @classmethod
+    def of(cls, tally: Tally, gene_dispersion: float) -> Self:
+        silent = _likelihood(tally, tally.events, slice(None), [Class.SILENT], _LOG_FACTORS)
+        variance = np.log1p(gene_dispersion)
+        usual, stray = _normal(-variance / 2, variance), _normal(0, STRAY_LOG_DEVIATION**2)
+        share = mixture_share(np.log((silent @ stray) / (silent @ usual)), USUAL_STRAY_SHARE)
+        return cls(tally, silent * ((1 - share) * usual + share * stray))
+
+    def evidence(self, genes: Array, events: Array) -> tuple[Array, Array]:
+        """Log Bayes factors for these counts, against no selection, with `KIND_SHARES` as prior.
+
+        The first is of each gene. The second, gene x kind, holds that kind unselected.
+        """
+        blocks = np.split(genes, range(_GENES_PER_BLOCK, len(genes), _GENES_PER_BLOCK))
+        logs = np.vstack([self._block(rows, events) for rows in blocks])
+        return logs[:, 0], logs[:, 1:]
+
+    def _block(self, rows: Array, events: Array) -> Array:
+        neutral, either = [], []
+        for kind, classes in zip(Kind, CLASSES_OF_KIND, strict=True):
+            likelihood = _likelihood(self.tally, events, rows, classes, _LOG_RATES)
+            neutral.append(likelihood[:, : len(_LOG_FACTORS)])
+            selected = _under_selection(likelihood, WEAKEST_SELECTION[kind])
+            either.append((1 - KIND_SHARES[kind]) * neutral[-1] + KIND_SHARES[kind] * selected)
+        cases = [neutral, either, *([*either[:k], neutral[k], *either[k + 1 :]] for k in Kind)]
+        factor = self.factor[rows]
+        logs = np.log([np.einsum("gf,gf,gf,gf->g", factor, *case) for case in cases])
+        return (logs[1:] - logs[0]).T
 
 
-def _block(tally: Tally, rows: slice, factor: Array) -> Array:
-    neutral, either = [], []
-    for kind, classes in zip(Kind, CLASSES_OF_KIND, strict=True):
-        likelihood = _likelihood(tally, rows, classes, _LOG_RATES)
-        neutral.append(likelihood[:, : len(_LOG_FACTORS)])
-        selected = _under_selection(likelihood, WEAKEST_SELECTION[kind])
-        either.append((1 - KIND_SHARES[kind]) * neutral[-1] + KIND_SHARES[kind] * selected)
-    cases = [neutral, either, *([*either[:k], neutral[k], *either[k + 1 :]] for k in Kind)]
-    logs = np.log([np.einsum("gf,gf,gf,gf->g", factor, *case) for case in cases])
-    return (logs[1:] - logs[0]).T
-
-
-def _likelihood(tally: Tally, rows: slice, classes: list[Class], log_rates: Array) -> Array:
+def _likelihood(
+    tally: Tally, events: Array, rows: Array | slice, classes: list[Class], log_rates: Array
+) -> Array:
     """Gene x rate: the negative binomial chance of these classes' counts, up to a constant."""
-    logs = 0
+    logs = np.zeros(1)
     for each in classes:
-        count, dispersion = tally.events[rows, each, None], tally.dispersion[rows, each, None]
-        odds = tally.expected[rows, each, None] * dispersion * np.exp(log_rates)
-        count = count * (odds[:, :1] > 0)
-        logs = logs + count * log_rates - (count + 1 / dispersion) * np.log1p(odds)
-    return np.exp(np.maximum(logs - np.max(logs, axis=1, keepdims=True), np.log(_FLOOR)))
+        expected, dispersion = tally.expected[rows, each, None], tally.dispersion[rows, each, None]
+        count, odds = events[rows, each, None] * (expected > 0), expected * dispersion
+        logs = (
+            logs + count * log_rates - (count + 1 / dispersion) * np.log1p(odds * np.exp(log_rates))
+        )
+    return np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), np.log(_FLOOR)))
 
 
 def _under_selection(likelihood: Array, weakest: float) -> Array:

@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from mutsift.arrays import Array
-from mutsift.drivers.genes.fit import CALLS, EVIDENCE, POTENTIAL_DRIVER, ROLES, GeneTests
+from mutsift.drivers.calls import CALLS, POTENTIAL_DRIVER
+from mutsift.drivers.genes.fit import EVIDENCE, ROLES, GeneTests
 from mutsift.drivers.genes.overall import ratio_with_bounds
 from mutsift.drivers.genes.tally import Class
 from mutsift.reference.changes import labelled
