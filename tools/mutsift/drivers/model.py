@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from mutsift.background.fit import Background, fit_background
-from mutsift.background.indels import fit_indel_background
+from mutsift.background.fit import Background
 from mutsift.background.mutability import Mutabilities, MutabilityModel
 from mutsift.background.profile import Profile, build_profile
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.counts import Counts, Origin
 from mutsift.cohort.samples import POOLED
-from mutsift.drivers.flags import Reads
+from mutsift.drivers.backgrounds import fit_backgrounds
 from mutsift.drivers.genes.fit import GeneTests, fit_genes
 from mutsift.drivers.indels import IndelScores, fit_indels
 from mutsift.drivers.selection.fit import Selection, fit_selection
@@ -102,19 +101,14 @@ def _fit_group(
     effects: Effects | None,
     pooled: Background | None,
 ) -> GroupModel:
-    # Both jobs start from this, which is counted once and kept.
-    seen = cohort.carriers("nucleotide").changes
-    profile, reads = side_by_side(lambda: build_profile(cohort), lambda: Reads.of(cohort))
+    profile = build_profile(cohort)
     mutabilities = mutability.for_cohort(cohort, profile)
     prior = None if mutability.profile is None else mutabilities.rates
-    events = cohort.event_carriers("codon").changes
-    background, indel_background = side_by_side(
-        lambda: fit_background(cohort, prior, pooled),
-        lambda: fit_indel_background(cohort, ignored=events.ids[reads.is_suspect(events)]),
-    )
-    indels = fit_indels(cohort, background, indel_background, mutabilities)
+    backgrounds = fit_backgrounds(cohort, prior, pooled)
+    background, reads = backgrounds.substitutions, backgrounds.reads
+    indels = fit_indels(cohort, background, backgrounds.indels, mutabilities)
     genes, selection = side_by_side(
-        lambda: fit_genes(cohort, background, suspect=reads.is_suspect(seen)),
+        lambda: fit_genes(cohort, backgrounds),
         lambda: fit_selection(background).with_effects(effects),
     )
     levels: list[Level] = ["codon", *([level] if level != "codon" else [])]

@@ -10,26 +10,28 @@ from scipy import special
 from mutsift.arrays import Array
 from mutsift.background.fit import Background
 from mutsift.cohort.cohort import Cohort
+from mutsift.drivers.backgrounds import Backgrounds
 from mutsift.drivers.calls import CALLS, DRIVER, POTENTIAL_DRIVER, calls_of
 from mutsift.drivers.genes.clustering import clustering_of
 from mutsift.drivers.genes.decoys import most_evidence
 from mutsift.drivers.genes.overall import Overall, fit_overall
 from mutsift.drivers.genes.rates import CLASSES_OF_KIND, KIND_SHARES, Kind, RateTest
-from mutsift.drivers.genes.tally import Class, Tally, tally_genes
+from mutsift.drivers.genes.tally import Class, GeneCounts, tally_genes
 from mutsift.reference.codons import Impact
 from mutsift.stats.adjustment import benjamini_hochberg
-from mutsift.stats.evidence import mixture_share, pvalue_of
+from mutsift.stats.evidence import log_factor_of, mixture_share, pvalue_of
 
 ROLES = ("oncogene", "suppressor", "unclear")
 EVIDENCE = ("missense", "truncating", "inframe", "clustering")
 
-# The share of selected genes that show repeats, and regions.
-CLUSTER_SHARES = np.array([0.4, 0.3])
+# The share of selected genes that show repeats, regions, and repeats of an indel.
+CLUSTER_SHARES = np.array([0.4, 0.3, 0.1])
 USUAL_SELECTED_SHARE = 0.003
 # Where the rates alone give this log Bayes factor, a recurrent silent change may be a driver.
 SURELY_SELECTED = 10
-# The shares of a gene's drivers that truncate: at least, in a suppressor; at most, in an oncogene.
-SUPPRESSOR_SHARE, ONCOGENE_SHARE = 0.2, 0.1
+# More than this share of a suppressor's drivers truncate, and less of an oncogene's.
+TRUNCATING_SHARE = 0.1
+SURE_SUPPRESSOR, SURE_ONCOGENE = 0.95, 0.8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,10 +39,8 @@ class GeneTests:
     """Arrays have a row for each gene of the reference."""
 
     background: Background
-    carriers: Array  # gene x class; this and the next three are `Tally`'s
-    splice: Array
-    mutated_patients: Array
-    trusted: Array
+    counts: GeneCounts
+    trusted: Array  # gene x class: see `Tally`
     expected: Array  # gene x class: of `trusted`, with the gene's factor
     log_evidence: Array  # the log Bayes factor for selection
     selected_share: float  # of the genes that were sequenced
@@ -62,7 +62,7 @@ class GeneTests:
 
     @cached_property
     def pvalue(self) -> Array:
-        return np.where(self.mutated_patients > 0, pvalue_of(self.log_evidence), 1)
+        return np.where(self.counts.mutated_patients > 0, pvalue_of(self.log_evidence), 1)
 
     @cached_property
     def qvalue(self) -> Array:
@@ -92,8 +92,10 @@ class GeneTests:
         """Indices into `ROLES`."""
         total, truncating = self.drivers.sum(axis=1), self.drivers[:, Kind.TRUNCATING]
         _, by_truncating, by_inframe, by_clustering = (self.shows > 0.5).T
-        is_oncogene = (truncating < ONCOGENE_SHARE * total) & (by_clustering | by_inframe)
-        is_suppressor = (truncating > SUPPRESSOR_SHARE * total) & by_truncating
+        below = special.betainc(truncating + 0.5, total - truncating + 0.5, TRUNCATING_SHARE)
+        is_oncogene = by_clustering | by_inframe | (below > SURE_ONCOGENE)
+        is_oncogene &= truncating < TRUNCATING_SHARE * total
+        is_suppressor = by_truncating & (1 - below > SURE_SUPPRESSOR)
         is_called = self.qvalue < POTENTIAL_DRIVER
         return np.select([is_called & is_oncogene, is_called & is_suppressor], [0, 1], 2)
 
@@ -126,45 +128,52 @@ class GeneTests:
         return notes
 
 
-def fit_genes(cohort: Cohort, background: Background, suspect: Array | None = None) -> GeneTests:
-    """`suspect` marks those of the cohort's substitutions that may not speak for their gene."""
-    suspect = np.zeros(len(background.counted), bool) if suspect is None else suspect
-    tally = tally_genes(cohort, background, suspect)
-    is_tested = tally.expected[:, Class.MISSENSE] > 0
+def fit_genes(cohort: Cohort, backgrounds: Backgrounds) -> GeneTests:
+    background, tally = backgrounds.substitutions, tally_genes(cohort, backgrounds)
     rates = RateTest.of(tally, background.gene_dispersion)
-    by_rate, without_kind = rates.evidence(np.arange(len(is_tested)), tally.events)
-    clusters = _clustering(background, rates, by_rate)
+    by_rate, without_kind = rates.evidence(rates.genes, tally.events)
+    clusters = np.column_stack(
+        [
+            _clustering(background, rates, by_rate),
+            log_factor_of(backgrounds.indels.log_recurrence.astype(float)),
+        ]
+    )
 
     # Each line of evidence is present or not by its own share; a selected gene has at least one.
     log_absent = np.log1p(-np.concatenate([KIND_SHARES, CLUSTER_SHARES]))
     by_cluster = np.logaddexp(log_absent[len(Kind) :], np.log(CLUSTER_SHARES) + clusters)
     log_any = by_rate + by_cluster.sum(axis=1)
-    absent = np.hstack([without_kind - by_rate[:, None], -by_cluster]) + log_absent
     some = np.maximum(-np.expm1(log_absent.sum() - log_any), 1e-12)
-    log_evidence = log_any + np.log(some) - np.log(-np.expm1(log_absent.sum()))
+    log_evidence = log_any + np.log(some / -np.expm1(log_absent.sum()))
 
-    def present(*groups: list[int]) -> Array:
-        chances = [-np.expm1(absent[:, columns].sum(axis=1)) / some for columns in groups]
-        return np.stack(chances, axis=1).clip(0, 1).astype(np.float32)
+    def present(*log_absences: Array) -> Array:
+        chances = -np.expm1(np.stack(log_absences, axis=1)) / some[:, None]
+        return chances.clip(0, 1).astype(np.float32)
 
-    own_factor = background.gene_factor / background.borrowed
+    absent = np.hstack([without_kind - by_rate[:, None], -by_cluster]) + log_absent
+    missense, truncating, inframe, repeats, regions, indel_repeats = absent.T
+    expected = tally.expected_trusted * (background.gene_factor / background.borrowed)[:, None]
+    excess = tally.trusted - expected
+    shifts = excess[:, Class.FRAMESHIFT] > excess[:, Class.INFRAME]
     return GeneTests(
         background=background,
-        carriers=tally.carriers.astype(np.int32),
-        splice=tally.splice.astype(np.int32),
-        mutated_patients=tally.mutated_patients.astype(np.int32),
+        counts=tally.counts,
         trusted=tally.trusted.astype(np.float32),
-        expected=(tally.expected * own_factor[:, None]).astype(np.float32),
+        expected=expected.astype(np.float32),
         log_evidence=log_evidence,
-        selected_share=mixture_share(log_evidence[is_tested], USUAL_SELECTED_SHARE),
-        if_selected=present([0, 3, 4], [1], [2]),
-        shows=present([0], [1], [2], [3, 4]),
+        selected_share=mixture_share(log_evidence[rates.genes], USUAL_SELECTED_SHARE),
+        if_selected=present(
+            missense + repeats + regions,
+            truncating + indel_repeats * shifts,
+            inframe + indel_repeats * ~shifts,
+        ),
+        shows=present(missense, truncating, inframe, repeats + regions + indel_repeats),
         overall=fit_overall(cohort, background),
     )
 
 
 def _clustering(background: Background, rates: RateTest, by_rate: Array) -> Array:
-    """Gene x `CLUSTER_SHARES`: log Bayes factors, checked against the silent changes."""
+    """Gene x (repeats, regions): log Bayes factors, checked against the silent changes."""
     tally = rates.tally
     found = clustering_of(background, tally.weights, Impact.ALTERING)
     if not background.has_silent:
@@ -178,5 +187,5 @@ def _clustering(background: Background, rates: RateTest, by_rate: Array) -> Arra
     rows = np.flatnonzero((found.repeats > 0) & np.isfinite(most[:, 0]))
     events = tally.events.copy()
     events[:, Class.MISSENSE] -= found.most_events
-    most[rows, 0] -= np.maximum(by_rate[rows] - rates.evidence(rows, events)[0], 0)
+    most[rows, 0] -= np.maximum(by_rate - rates.evidence(rows, events)[0], 0)[rows]
     return np.minimum(found.evidence, np.maximum(most, 0))

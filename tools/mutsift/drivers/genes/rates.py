@@ -38,31 +38,36 @@ _LOG_RATES = np.arange(-13, 52) * _STEP
 _LOG_FACTORS = _LOG_RATES[_LOG_RATES < 5]
 # Likelihoods are scaled to a peak of 1, and a product of four must not underflow.
 _FLOOR = 1e-75
-_GENES_PER_BLOCK = 1024
+_GENES_PER_BLOCK = 512
 
 
 @dataclass(frozen=True, eq=False)
 class RateTest:
-    """`factor` is gene x rate: how likely each rate is for the gene, by its silent changes."""
+    """`factor` is `genes` x rate: how likely each rate is for the gene, by its silent changes."""
 
     tally: Tally
+    genes: Array  # those that were sequenced
     factor: Array
 
     @classmethod
     def of(cls, tally: Tally, gene_dispersion: float) -> Self:
-        silent = _likelihood(tally, tally.events, slice(None), [Class.SILENT], _LOG_FACTORS)
+        genes = np.flatnonzero(tally.expected[:, Class.MISSENSE])
+        silent = _likelihood(tally, tally.events, genes, [Class.SILENT], _LOG_FACTORS)
         variance = np.log1p(gene_dispersion)
         usual, stray = _normal(-variance / 2, variance), _normal(0, STRAY_LOG_DEVIATION**2)
         share = mixture_share(np.log((silent @ stray) / (silent @ usual)), USUAL_STRAY_SHARE)
-        return cls(tally, silent * ((1 - share) * usual + share * stray))
+        return cls(tally, genes, silent * ((1 - share) * usual + share * stray))
 
     def evidence(self, genes: Array, events: Array) -> tuple[Array, Array]:
         """Log Bayes factors for these counts, against no selection, with `KIND_SHARES` as prior.
 
         The first is of each gene. The second, gene x kind, holds that kind unselected.
+        Both are 0 outside `genes`.
         """
         blocks = np.split(genes, range(_GENES_PER_BLOCK, len(genes), _GENES_PER_BLOCK))
-        logs = np.vstack([self._block(rows, events) for rows in blocks])
+        logs = np.zeros((len(events), 1 + len(Kind)))
+        for rows in blocks:
+            logs[rows] = self._block(rows, events)
         return logs[:, 0], logs[:, 1:]
 
     def _block(self, rows: Array, events: Array) -> Array:
@@ -73,13 +78,13 @@ class RateTest:
             selected = _under_selection(likelihood, WEAKEST_SELECTION[kind])
             either.append((1 - KIND_SHARES[kind]) * neutral[-1] + KIND_SHARES[kind] * selected)
         cases = [neutral, either, *([*either[:k], neutral[k], *either[k + 1 :]] for k in Kind)]
-        factor = self.factor[rows]
+        factor = self.factor[np.searchsorted(self.genes, rows)]
         logs = np.log([np.einsum("gf,gf,gf,gf->g", factor, *case) for case in cases])
         return (logs[1:] - logs[0]).T
 
 
 def _likelihood(
-    tally: Tally, events: Array, rows: Array | slice, classes: list[Class], log_rates: Array
+    tally: Tally, events: Array, rows: Array, classes: list[Class], log_rates: Array
 ) -> Array:
     """Gene x rate: the negative binomial chance of these classes' counts, up to a constant."""
     logs = np.zeros(1)

@@ -1,41 +1,105 @@
 """genes.tsv: a row for each gene that a group has a mutation in, strongest first."""
 
+import logging
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from mutsift.arrays import Array
+from mutsift.cohort.cohort import Cohort
+from mutsift.cohort.samples import POOLED
+from mutsift.drivers.backgrounds import fit_backgrounds
 from mutsift.drivers.calls import CALLS, POTENTIAL_DRIVER
-from mutsift.drivers.genes.fit import EVIDENCE, ROLES, GeneTests
+from mutsift.drivers.genes.fit import EVIDENCE, ROLES, GeneTests, fit_genes
 from mutsift.drivers.genes.overall import ratio_with_bounds
 from mutsift.drivers.genes.tally import Class
+from mutsift.errors import counted, some_of
+from mutsift.io.lists import gene_names
+from mutsift.io.sources import PathLike
 from mutsift.reference.changes import labelled
+from mutsift.runtime import track
+
+log = logging.getLogger(__name__)
 
 # A line of evidence is named if it is this probable, or else the most probable.
 CLEAR_EVIDENCE = 0.9
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class GeneScores:
+    """The table of every group's genes, and a summary for each group."""
+
+    arrow: pa.Table
+    summary: dict[str, Any]
+
+    @classmethod
+    def of(cls, tests: Mapping[str, GeneTests], genes: Array | None = None) -> Self:
+        tables = [gene_table(group, each, genes) for group, each in tests.items()]
+        return cls(
+            pa.concat_tables(tables), {group: each.summary() for group, each in tests.items()}
+        )
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.arrow.to_pandas()
+
+    @property
+    def drivers(self) -> pd.DataFrame:
+        """The pooled cohort's `driver` rows."""
+        table = self.table
+        return table[(table["group"] == POOLED) & (table["call"] == "driver")]
+
+    def __repr__(self) -> str:
+        found = counted(self.summary[POOLED]["calls"]["driver"], "driver gene")
+        return f"<GeneScores of {some_of(self.summary)}: {found} in the pool>"
+
+
+def score_genes(
+    cohort: Cohort, *, per_type: bool = False, genes: PathLike | Iterable[str] | None = None
+) -> GeneScores:
+    """The arguments are the options of `gene-score`; `genes` may also be a list of names."""
+    if isinstance(genes, str | os.PathLike):
+        genes = gene_names(genes)
+    rows = None if genes is None else cohort.reference.find_genes(genes)
+    tests: dict[str, GeneTests] = {}
+    for group in track(cohort.groups(per_type), "Fitting", 1 + per_type * len(cohort.fitted_types)):
+        pooled = tests[POOLED].background if tests else None
+        tests[group.name] = fit_genes(group, fit_backgrounds(group, pooled=pooled))
+    scores = GeneScores.of(tests, rows)
+    for message in scores.summary[POOLED]["notes"]:
+        log.warning(message)
+    return scores
+
+
 def gene_table(group: str, tests: GeneTests, genes: Array | None = None) -> pa.Table:
     """`genes` are rows of the reference to list instead, with or without a mutation."""
-    counts = tests.background.counts
-    rows = np.flatnonzero(tests.carriers.any(axis=1)) if genes is None else genes
+    counts, coverage = tests.counts, tests.background.counts.coverage
+    is_mutated = counts.by_class.any(axis=1) | (counts.mutated_patients > 0)
+    rows = np.flatnonzero(is_mutated) if genes is None else genes
     rows = rows[np.lexsort((-tests.log_evidence[rows], tests.pvalue[rows]))]
-    names, coverage = counts.reference.genes, counts.coverage
+    names = coverage.territory.reference.genes
     patients = np.zeros(len(rows), np.int64)
     for territory, size in zip(coverage.territories, coverage.sizes, strict=True):
         patients += size * territory.counts.codon_changes[rows].any(axis=1)
-    silent, missense, truncating, frameshift, inframe = tests.carriers[rows].T
+    silent, missense, truncating, frameshift, inframe = counts.by_class[rows].T
     expected = tests.expected[rows].astype(float)
     columns = {
         "group": labelled(np.zeros(len(rows), np.int8), [group]),
         **{name: labelled(rows, names[name]) for name in ("gene", "transcript")},
         "patients": patients,
-        "mutated_patients": tests.mutated_patients[rows],
+        "mutated_patients": counts.mutated_patients[rows],
         "silent": silent,
         "missense": missense,
-        "nonsense": truncating - tests.splice[rows],
-        "splice": tests.splice[rows],
+        "nonsense": truncating - counts.splice[rows],
+        "splice": counts.splice[rows],
         "frameshift": frameshift,
         "inframe": inframe,
+        "multi_base": counts.multi_base[rows],
         **{f"expected_{each.name.lower()}": expected[:, each] for each in list(Class)[1:]},
     }
     for each in (Class.MISSENSE, Class.TRUNCATING):

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
 from mutsift.arrays import Array, run_starts, stable_order
 from mutsift.background.fit import Background
-from mutsift.cohort.cohort import Cohort
+from mutsift.cohort.cohort import Carriers, Cohort
+from mutsift.drivers.backgrounds import Backgrounds
 from mutsift.reference.codons import SPLICE, Impact
 from mutsift.reference.contexts import OUTER_PAIRS
 
@@ -25,54 +27,89 @@ class Class(IntEnum):
     INFRAME = 4
 
 
+INDELS = [Class.FRAMESHIFT, Class.INFRAME]
+
+
+@dataclass(frozen=True, eq=False)
+class GeneCounts:
+    """Every patient's every change. Arrays are per gene."""
+
+    by_class: Array  # gene x `Class`
+    splice: Array  # those of the truncating substitutions
+    multi_base: Array  # non-silent, and of no class
+    mutated_patients: Array  # with a non-silent change
+
+
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """Arrays are gene x `Class` unless noted."""
+    """Arrays are gene x `Class` unless noted. Expectations lack the gene's own factor."""
 
-    carriers: Array  # every patient's every change
-    splice: Array  # per gene: those of the truncating substitutions
-    mutated_patients: Array  # per gene: with a non-silent change
-    trusted: Array  # without suspect changes, and with noisy sources discounted
+    counts: GeneCounts
+    trusted: Array  # the counts without suspect changes, and with noisy sources discounted
+    expected_trusted: Array
     events: Array  # what the tests of rate count: neither a hotspot nor a patient counts for much
-    expected: Array  # of `events`, before the gene's own factor
-    dispersion: Array  # of `events`, given that factor
+    expected: Array  # of `events`
+    dispersion: Array  # of `events`, given the gene's factor
     weights: Array  # per substitution of the cohort: its carriers, as the tests count them
 
 
-def tally_genes(cohort: Cohort, background: Background, suspect: Array) -> Tally:
-    """`suspect` marks the substitutions that may not speak for their gene."""
-    carriers = cohort.carriers("nucleotide")
-    seen, genes = carriers.changes, len(cohort.reference.genes)
-    is_altering = seen.impact != Impact.SILENT
-    trusted = background.counted * ~(suspect & is_altering)
-    change = np.repeat(np.arange(len(seen)), carriers.observed)
-    rows = np.flatnonzero(is_altering[change])
-    share, mutated_patients = _patient_shares(
-        seen.gene[change[rows]], carriers.patient[rows], background.by_gene[:, 1:].sum(axis=1)
+def tally_genes(cohort: Cohort, backgrounds: Backgrounds) -> Tally:
+    background, indels, reads = backgrounds.substitutions, backgrounds.indels, backgrounds.reads
+    snvs, others = cohort.carriers("nucleotide"), cohort.event_carriers("nucleotide")
+    seen, larger, genes = snvs.changes, others.changes, len(cohort.reference.genes)
+    (kept, kept_larger), mutated = _carriers_kept((snvs, others), background.by_gene[:, 1:].sum(1))
+    trusted = background.counted * ~reads.is_suspect(seen)
+    weights = trusted * kept / snvs.observed
+
+    is_indel = larger.alleles.growth != 0
+    is_inframe = (larger.alleles.growth % 3 == 0) & ~larger.is_splice
+
+    def by_class(of_snvs: Array, of_larger: Array) -> Array:
+        sums = np.bincount(seen.gene * len(Class) + seen.impact, of_snvs, genes * len(Class))
+        cells = larger.gene * len(Class) + Class.FRAMESHIFT + is_inframe
+        return (sums + np.bincount(cells, of_larger * is_indel, len(sums))).reshape(genes, -1) * 1.0
+
+    events = by_class(np.minimum(weights, background.capped), np.minimum(kept_larger, 1))
+    # The indels' own count is of those that have an expectation and may speak for their gene.
+    events[:, INDELS] = np.minimum(events[:, INDELS], indels.observed)
+    unadjusted = background.unadjusted.copy()
+    unadjusted[:, Impact.SILENT] *= background.silent_scale
+    at_sites = LEAST_DISPERSION + background.dispersion * _concentration(background)
+    counts = (
+        by_class(snvs.observed, others.observed),
+        np.bincount(seen.gene, snvs.observed * (seen.consequence == SPLICE), genes),
+        np.bincount(
+            larger.gene, others.observed * (~is_indel & (larger.impact != Impact.SILENT)), genes
+        ),
+        mutated,
     )
-    lost = np.bincount(change[rows], 1 - share, len(seen))
-    weights = trusted * (1 - lost / carriers.observed)
-
-    def by_class(counts: Array) -> Array:
-        cells = seen.gene * len(Class) + seen.impact
-        return np.bincount(cells, counts, genes * len(Class)).reshape(genes, -1).astype(float)
-
-    events = by_class(np.minimum(weights, background.capped))
-    expected, dispersion = np.zeros(events.shape), np.full(events.shape, LEAST_DISPERSION)
-    expected[:, : len(Impact)] = background.unadjusted * background.borrowed[:, None]
-    expected[:, Class.SILENT] = background.silent_expected
-    dispersion[:, : len(Impact)] += background.dispersion * _concentration(background)
-    is_splice = seen.consequence == SPLICE
+    borrowed = background.borrowed[:, None]
     return Tally(
-        carriers=by_class(carriers.observed),
-        splice=np.bincount(seen.gene[is_splice], carriers.observed[is_splice], genes),
-        mutated_patients=mutated_patients,
-        trusted=by_class(trusted),
+        counts=GeneCounts(*(each.astype(np.int32) for each in counts)),
+        trusted=by_class(trusted, others.observed * ~reads.is_suspect(larger)),
+        expected_trusted=np.hstack([unadjusted, indels.expected_carriers]) * borrowed,
         events=events,
-        expected=expected,
-        dispersion=dispersion,
+        expected=np.hstack([unadjusted, indels.expected]) * borrowed,
+        dispersion=np.hstack([at_sites, np.tile(indels.gene_dispersion, (genes, 1))]),
         weights=weights,
     )
+
+
+def _carriers_kept(
+    kinds: tuple[Carriers[Any], Carriers[Any]], expected: Array
+) -> tuple[list[Array], Array]:
+    """For each change of each kind, its carriers' summed shares; and each gene's patients."""
+    gene, impact, observed, patient = map(
+        np.concatenate,
+        zip(
+            *((k.changes.gene, k.changes.impact, k.observed, k.patient) for k in kinds), strict=True
+        ),
+    )
+    change = np.repeat(np.arange(len(gene)), observed)
+    rows = np.flatnonzero((impact != Impact.SILENT)[change])
+    share, mutated = _patient_shares(gene[change[rows]], patient[rows], expected)
+    kept = observed - np.bincount(change[rows], 1 - share, len(gene))
+    return np.split(kept, [len(kinds[0].observed)]), mutated
 
 
 def _patient_shares(gene: Array, patient: Array, expected: Array) -> tuple[Array, Array]:
