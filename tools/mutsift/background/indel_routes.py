@@ -1,10 +1,11 @@
 """All the ways in which indels and multi-base changes can make a given protein change."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from mutsift.arrays import Array, expand_ranges
+from mutsift.arrays import Array, expand_ranges, look_up
 from mutsift.background.indel_classes import (
     FIRST_DOUBLET,
     LONGEST_UNIT,
@@ -33,6 +34,11 @@ class Routes:
     classes: Array
     share: Array
 
+    def of_events(self, rows: Array) -> "Routes":
+        """Those of some of the events, whose rows are in order."""
+        owner = look_up(rows, np.arange(len(rows)), self.owner, missing=-1)
+        return Routes(*(each[owner >= 0] for each in (owner, self.classes, self.share)))
+
 
 def routes_to(events: Events) -> Routes:
     """The slips, in-frame deletions and duplications, and doublets that make codon-level events.
@@ -46,6 +52,16 @@ def routes_to(events: Events) -> Routes:
     shifted = np.flatnonzero(is_open | (events.makes_stop & (growth == 0)))
     parts = [_slips(events, shifted), *_inframe(events, growth), *_doublets(events, growth)]
     return Routes(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+@lru_cache(maxsize=1)
+def _routes_of_cohort(events: Events) -> Routes:
+    return routes_to(events)
+
+
+def routes_among(events: Events, of_cohort: Events) -> Routes:
+    """`routes_to` for a group's events, which are among its cohort's, found once for all groups."""
+    return _routes_of_cohort(of_cohort).of_events(np.searchsorted(of_cohort.ids, events.ids))
 
 
 def _slips(events: Events, rows: Array) -> tuple[Array, Array, Array]:

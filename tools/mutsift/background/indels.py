@@ -1,6 +1,6 @@
 """The background of indels and multi-base changes: a rate for each class, and their spread."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 
@@ -22,7 +22,7 @@ from mutsift.background.indel_classes import (
     events_per_site,
     tracts_in,
 )
-from mutsift.background.indel_routes import routes_to
+from mutsift.background.indel_routes import Routes, routes_to
 from mutsift.background.mutability import MAX_SITE_PROBABILITY
 from mutsift.background.profile import LEAST_TOTAL
 from mutsift.cohort.cohort import Cohort
@@ -41,7 +41,7 @@ SITES_DIFFER = Belief(median=1.5, log_deviation=1, quantile=0.8)
 GENES_DIFFER = Belief(median=0.3, log_deviation=1, quantile=0.8)
 # A gene with this unlikely an excess may be selected, and is left out of the rates.
 EXCESS_PVALUE = 0.003
-ROUNDS = 3
+MOST_ROUNDS = 3
 # Passengers that are expected this often recur, and so show how much sites differ.
 TELLING_COUNT = 0.01
 # Misaligned reads and germline variants recur anywhere. Until a cohort says otherwise, one event in
@@ -88,20 +88,18 @@ class IndelBackground:
         weights = zip(self.coverage.territories, self.coverage.sizes * self.burdens, strict=True)
         return np.sum([territory.holds(sites) * weight for territory, weight in weights], axis=0)
 
-    def mutability(self, events: Events) -> Array:
+    def mutability(self, events: Events, routes: Routes | None = None) -> Array:
         """The chance in one patient; at codon level, that of all routes to the protein change."""
-        rates = self._of_proteins(events) if events.level == "codon" else np.zeros(len(events))
+        rates = np.zeros(len(events))
+        if events.level == "codon":
+            rates = self._of_proteins(events, routes or routes_to(events))
         own = np.flatnonzero(events.is_splice | (events.level == "nucleotide"))
         classes, share = classify(events.alleles.take(own))
         rates[own] = self.rates[classes] * share
         return np.minimum(rates, MAX_SITE_PROBABILITY)
 
-    def _of_proteins(self, events: Events) -> Array:
-        routes, removed, size = (
-            routes_to(events),
-            events.protein.removed,
-            events.protein.peptide.lengths,
-        )
+    def _of_proteins(self, events: Events, routes: Routes) -> Array:
+        removed, size = events.protein.removed, events.protein.peptide.lengths
         shifting = self.ordinary_rates[TRUNCATING]
         unlisted = np.select(
             [removed + size == 0, events.makes_stop & (size == 1), removed == size],
@@ -205,16 +203,19 @@ def fit_indel_background(
     per_site, tracts = events_per_site(cohort.reference), tracts_in(coverage.territory)
     tally = _Tally(events.gene, classes, carriers.observed, sites, patients, per_site, tracts)
 
-    speaks = ~np.isin(replace(events, level="codon").ids, [] if ignored is None else ignored)
+    speaks = ~np.isin(events.protein_ids, [] if ignored is None else ignored)
     is_counted = speaks & (IS_ORDINARY | IS_TRACT)[classes]
     cells = events.gene * 2 + ~(SHIFTS_FRAME[classes] | events.is_splice)
     observed = np.bincount(cells[is_counted], minlength=sites.size).reshape(-1, 2)
 
     is_fitted: Array = np.ones(len(sites), bool)
-    for _ in range(ROUNDS):
-        expected = tally.expected(tally.rates(prior, is_fitted), SITES_DIFFER.median)
-        is_fitted = _has_excess(observed, expected).sum(axis=1) == 0
     rates = tally.rates(prior, is_fitted)
+    for _ in range(MOST_ROUNDS):
+        excesses = _has_excess(observed, tally.expected(rates, SITES_DIFFER.median)).sum(axis=1)
+        if (is_fitted == (excesses == 0)).all():
+            break
+        is_fitted = excesses == 0
+        rates = tally.rates(prior, is_fitted)
 
     mean = rates[classes] * share * patients[events.gene]
     tells = is_fitted[events.gene] & (mean >= TELLING_COUNT)

@@ -88,7 +88,7 @@ def unscored_changes(cohort: Cohort, per_type: bool = False) -> pd.DataFrame:
     first, group = rows[is_new][counts["change"]], counts["group"].to_numpy()
     changes = variants[CHANGE].take(first).reset_index(drop=True)
     loci = locus(contig_rows(changes["chrom"], cohort.reference.contigs), changes["pos"].to_numpy())
-    gene, location, distance = _surroundings(cohort.reference, loci)
+    gene, location, distance = surroundings(cohort.reference, loci)
     return pd.DataFrame(
         {
             "group": np.array([cohort.name, *types])[group],
@@ -106,7 +106,7 @@ def unscored_changes(cohort: Cohort, per_type: bool = False) -> pd.DataFrame:
     )
 
 
-def _surroundings(reference: Reference, loci: Array) -> tuple[Array, Array, pd.Series]:
+def surroundings(reference: Reference, loci: Array) -> tuple[Array, Array, pd.Series]:
     """The gene with the nearest site, where the locus lies to it, and how far from that site."""
     runs, genes = reference.intervals, reference.genes
     after = np.searchsorted(runs.start, loci, side="right")

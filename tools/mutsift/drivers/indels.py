@@ -4,6 +4,7 @@ Few of these events recur, so much rests on a prior: how far the changes around 
 their background. It is estimated in two steps, a wide and a narrow one, without the event itself.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ import numpy as np
 from mutsift.arrays import Array, look_up
 from mutsift.background.fit import Background
 from mutsift.background.indel_classes import SHIFTS_FRAME, classify
+from mutsift.background.indel_routes import routes_among
 from mutsift.background.indels import INFRAME, IS_ORDINARY, TRUNCATING, IndelBackground
 from mutsift.background.mutability import Mutabilities
 from mutsift.cohort.cohort import Cohort
@@ -54,6 +56,8 @@ class IndelScores:
     seen: dict[Level, Events]
     observed: dict[Level, Array]
     ids: dict[Level, Array]  # of `seen`
+    rates: Array  # of `seen["codon"]`: the background's `mutability`
+    priors: Array  # likewise: the mean s that the other changes suggest
     twins: Array  # the rows of `seen["codon"]` that have a twin, in the order of the twins
     twin_ids: Array
 
@@ -83,9 +87,8 @@ class IndelScores:
         qvalues = benjamini_hochberg(seen.gene, of_seen["bscore"], possible)
         log_pvalue = log_negative_binomial_tail(own.observed, own.expected, own.dispersion)
 
-        proteins = replace(events, level="codon") if events.level != "codon" else events
-        counts = own if proteins is events else self._counts(proteins)
-        prior = self._prior(proteins)
+        counts = own if events.level == "codon" else self._counts(events.as_proteins())
+        prior = self._recalled(events, self.priors, self.estimate_priors)
         return columns | {
             "gene_qvalue": look_up(seen.ids, qvalues, events.ids, missing=1),
             "expected": own.expected,
@@ -99,9 +102,17 @@ class IndelScores:
 
     def share(self, events: Events, is_wanted: Array) -> Array:
         """`driver_share` alone, and 0 where it is not wanted."""
-        share, proteins = np.zeros(len(events)), replace(events.take(is_wanted), level="codon")
-        share[is_wanted] = driver_share(*self._counts(proteins)[1:], self._prior(proteins))
+        share, proteins = np.zeros(len(events)), events.take(is_wanted).as_proteins()
+        prior = self._recalled(proteins, self.priors, self.estimate_priors)
+        share[is_wanted] = driver_share(*self._counts(proteins)[1:], prior)
         return share
+
+    def _recalled(self, events: Events, kept: Array, compute: Callable[[Events], Array]) -> Array:
+        """A value of each event's protein change: the fit kept those of the seen ones."""
+        values = look_up(self.ids["codon"], kept, events.protein_ids, missing=np.nan)
+        if (is_new := np.isnan(values)).any():
+            values[is_new] = compute(events.take(is_new).as_proteins())
+        return values
 
     def _bscores(self, events: Events, counts: _Counts) -> dict[str, Array]:
         patients = self.background.coverage.patients_at(events.site)
@@ -109,7 +120,10 @@ class IndelScores:
 
     def _counts(self, events: Events) -> _Counts:
         background, observed = self.background, self.observed_for(events)
-        rate = background.mutability(events)
+        if events.level == "codon":
+            rate = self._recalled(events, self.rates, background.mutability)
+        else:
+            rate = background.mutability(events)
         expected = rate * background.exposure(events.site)
         mutability = self.mutabilities.weighted(rate, Changes(events.reference, events.site * 4))
         if events.level == "codon" and (rows := np.flatnonzero(events.twin >= 0)).size:
@@ -123,10 +137,9 @@ class IndelScores:
         return _Counts(mutability, observed, expected, dispersion)
 
     def _rows_in(self, level: Level, genes: Array) -> Array:
-        reference = self.seen[level].reference
-        return np.flatnonzero(np.isin(reference.gene_of(self.seen[level].site), genes))
+        return np.flatnonzero(np.isin(self.seen[level].gene, genes))
 
-    def _prior(self, events: Events) -> Array:
+    def estimate_priors(self, events: Events) -> Array:
         """The mean s of each codon-level event, as the other changes of its gene suggest it."""
         reference, gene, protein = events.reference, events.gene, events.protein
         background, bounds = self.background, reference.coding_bounds // 3
@@ -155,7 +168,7 @@ class IndelScores:
 
         rows = self._rows_in("nucleotide", gene)
         indels = self.seen["nucleotide"].take(rows)
-        classes, protein_ids = classify(indels.alleles)[0], replace(indels, level="codon").ids
+        classes, protein_ids = classify(indels.alleles)[0], indels.protein_ids
         weights = (
             np.minimum(self.observed["nucleotide"][rows], MOST_PATIENTS) * IS_ORDINARY[classes]
         )
@@ -249,6 +262,18 @@ def fit_indels(
     twins = np.argsort(twin)[np.count_nonzero(twin < 0) :]
     observed = {level: each.observed for level, each in carriers.items()}
     ids = {level: each.ids for level, each in seen.items()}
-    return IndelScores(
-        background, substitutions, mutabilities, seen, observed, ids, twins, twin[twins]
+    routes = routes_among(seen["codon"], cohort.events.at_codon_level[0])
+    rates = background.mutability(seen["codon"], routes)
+    scores = IndelScores(
+        background,
+        substitutions,
+        mutabilities,
+        seen,
+        observed,
+        ids,
+        rates,
+        rates,
+        twins,
+        twin[twins],
     )
+    return replace(scores, priors=scores.estimate_priors(seen["codon"]))

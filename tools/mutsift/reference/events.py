@@ -32,6 +32,7 @@ from mutsift.reference.sequences import Sequences, leading_run
 _IMPACT = np.full(len(CONSEQUENCES), Impact.ALTERING, np.int8)
 _IMPACT[: len(codons.CONSEQUENCES)] = codons.IMPACT_OF_CONSEQUENCE
 _IMPACT[FRAMESHIFT] = Impact.TRUNCATING
+_INHERITED = {"protein_ids", "_allele_ids", "gene", "has_context", "twin", "_is_duplication"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,7 +121,12 @@ class Events:
 
     def take(self, chosen: Array | slice) -> Self:
         protein, alleles = self.protein.take(chosen), self.alleles.take(chosen)
-        return replace(self, site=self.site[chosen], protein=protein, alleles=alleles)
+        taken = replace(self, site=self.site[chosen], protein=protein, alleles=alleles)
+        # Every group takes its events from the cohort's, and so inherits what is known of them.
+        vars(taken).update(
+            {name: vars(self)[name][chosen] for name in _INHERITED & set(vars(self))}
+        )
+        return taken
 
     def followed_by(self, other: Self) -> Self:
         ours, theirs = self.protein, other.protein
@@ -134,13 +140,25 @@ class Events:
         site = np.append(self.site, other.site)
         return replace(self, site=site, protein=protein, alleles=alleles)
 
-    @cached_property
+    @property
     def ids(self) -> Array:
         """Equal for equal events, and in the order of their sites."""
-        by_allele = site_ids(self.site, self.alleles.hashes())
-        if self.level == "nucleotide":
-            return by_allele
-        return np.where(self.is_splice, by_allele, self.protein.ids)
+        return self.protein_ids if self.level == "codon" else self._allele_ids
+
+    @cached_property
+    def protein_ids(self) -> Array:
+        """The ids at codon level."""
+        return np.where(self.is_splice, self._allele_ids, self.protein.ids)
+
+    @cached_property
+    def _allele_ids(self) -> Array:
+        return site_ids(self.site, self.alleles.hashes())
+
+    def as_proteins(self) -> Self:
+        """The same rows at codon level."""
+        proteins = replace(self, level="codon")
+        vars(proteins).update({name: vars(self)[name] for name in _INHERITED & set(vars(self))})
+        return proteins
 
     def distinct(self) -> tuple[Self, Array]:
         """Each event once, in the order of the ids, and where each of these went."""
@@ -150,7 +168,8 @@ class Events:
     @cached_property
     def at_codon_level(self) -> tuple[Self, Array]:
         """The distinct protein changes, and which of them each event makes."""
-        return replace(self, level="codon").distinct()
+        _, first, row = np.unique(self.protein_ids, return_index=True, return_inverse=True)
+        return self.take(first).as_proteins(), row
 
     @cached_property
     def gene(self) -> Array:
