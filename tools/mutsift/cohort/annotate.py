@@ -134,7 +134,7 @@ def assemble(
         annotated.events,
         event_hits,
         panels,
-        Account(raw, ledger, roster.finished(), roster.of_variant, parts, findings),
+        Account(raw, ledger, roster.finished(), roster.of_variant, findings),
         fates,
     )
 

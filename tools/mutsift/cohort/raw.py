@@ -38,7 +38,6 @@ class Account:
     ledger: Ledger  # per call
     samples: pd.DataFrame  # every sample, with `rows`, `snvs` and `left_out` (a reason, or "")
     sample_of_variant: Array  # rows of `samples`
-    joined: Array  # the SNV calls that form multi-base changes, by sample and locus
     findings: dict[str, Any]  # for the summary
 
     def row_counts(self) -> dict[str, Any]:
