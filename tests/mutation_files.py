@@ -42,8 +42,8 @@ def as_bcf(path, target, mode="wb"):
     return target
 
 
-def workbook(**sheets):
-    """The bytes of an Excel file, from each sheet's rows."""
+def workbook(merged="A1:A1", **sheets):
+    """The bytes of an Excel file, from each sheet's rows and one range of merged cells."""
 
     def cell(row, column, value):
         place = f'<c r="{chr(ord("A") + column)}{row}"'
@@ -71,7 +71,8 @@ def workbook(**sheets):
             for row, values in enumerate(sheets[name], start=1)
         ]
         data = tags('<row r="{}">{}</row>', rows)
-        members[f"xl/worksheets/{at}.xml"] = f"<worksheet><sheetData>{data}</sheetData></worksheet>"
+        data = f'<sheetData>{data}</sheetData><mergeCells><mergeCell ref="{merged}"/></mergeCells>'
+        members[f"xl/worksheets/{at}.xml"] = f"<worksheet>{data}</worksheet>"
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         for name, text in members.items():
             archive.writestr(zipfile.ZipInfo(name), text)

@@ -118,6 +118,12 @@ def test_a_workbook_is_turned_to_the_sheet_with_the_table(tmp_path):
     assert cells(rows_of(path), "line", *CALL, "vaf") == [(4, "7", "1", 140453136, "A", "T", 0.25)]
 
 
+def test_a_name_merged_over_several_rows_holds_for_each(tmp_path):
+    calls = [HEADER, ["a", 1, 5, "A", "T"], ["", 1, 6, "A", "T"], ["b", 1, 7, "A", "T"]]
+    path = write(tmp_path / "b.xlsx", workbook("A2:A3", calls=calls))
+    assert cells(rows_of(path), "sample") == ["a", "a", "b"]
+
+
 def test_no_sheet_of_mutations_is_passed_over(tmp_path):
     sheets = {name: [HEADER, [name, 1, 5, "A", "T"]] for name in ("one", "two")}
     path = write(tmp_path / "b.xlsx", workbook(**sheets))

@@ -203,6 +203,15 @@ def test_population_frequency_from_vep(read):
     assert cells(rows, "population_af") == [0.25]
 
 
+def test_a_fraction_above_one_is_unknown(read):
+    assert math.isnan(*cells(read("", "1 100 . C T . PASS VAF=1e30"), "vaf"))
+
+
+def test_a_header_may_name_two_builds(read):
+    meta = ["reference=file:///b37/Homo_sapiens.hg38.fa", "contig=<ID=1,length=249250621>"]
+    assert cells(read("", SITE, meta=meta), "build") == ["GRCh37 or GRCh38"]
+
+
 def test_the_build_comes_from_contig_lengths(read):
     meta = ["contig=<ID=chr10,length=249250621>", "contig=<ID=chr1,assembly=x,length=248956422>"]
     assert cells(read("", SITE, meta=meta), "build") == ["GRCh38"]
@@ -212,6 +221,8 @@ def test_unfiltered_and_tumour_only_mutect2_files_are_pointed_out(read):
     meta = ["source=Mutect2", "filtering_status=Warning: unfiltered", "tumor_sample=t"]
     assert read("t", meta=meta).warnings == (UNFILTERED, TUMOUR_ONLY)
     assert read("t n", meta=[*meta, "source=FilterMutectCalls"]).warnings == ()
+    annotated = read("t", f"1 5 . C T . . POPAF=6 GT:AD {MUTATED}", meta=meta)
+    assert annotated.warnings == (UNFILTERED,)
 
 
 def test_a_file_without_records_still_gives_its_sample(read):

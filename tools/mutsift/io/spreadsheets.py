@@ -31,16 +31,22 @@ def sheet_texts(content: bytes) -> dict[str, bytes]:
             if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
                 raise ValueError(f"the workbook unpacks to over {MAX_UNPACKED_BYTES >> 30} GB")
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        can_merge = b"mimetype" not in content[:64]  # calamine cannot tell for OpenDocument
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        texts = {name: _sheet_text(book.get_sheet_by_name(name)) for name in shown}
+        texts = {name: _sheet_text(book, name, can_merge) for name in shown}
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, OSError):
         raise ValueError("this is no workbook, or it is damaged or has a password") from None
     return {name: text for name, text in texts.items() if text.strip()}
 
 
-def _sheet_text(sheet: Any) -> bytes:
+def _sheet_text(book: Any, name: str, can_merge: bool) -> bytes:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=can_merge)
     # Empty rows stay, so that a message's line is the sheet's row.
     rows = sheet.to_python(skip_empty_area=False)
+    # A cell that is merged downwards, such as a sample's name, holds for each of its rows.
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if can_merge else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
     return "".join("\t".join(map(_cell_text, row)) + "\n" for row in rows).encode()
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from mutsift.arrays import Array
 from mutsift.cohort.ledger import REASON_NAMES, Reason
+from mutsift.errors import InputError
 from mutsift.io.tables import TEXT
 
 # The sample of a file that does not name it. It is later named after the file.
@@ -45,6 +46,10 @@ ROW_SCHEMA = pa.schema(
         "phase": pa.int32(),
     }
 )
+
+
+class GermlineFile(InputError):
+    """A file of inherited variants, which may well lie in a folder beside the somatic ones."""
 
 
 @dataclass(frozen=True)

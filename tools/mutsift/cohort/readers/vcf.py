@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from mutsift.arrays import Array
 from mutsift.cohort.ledger import Reason
 from mutsift.cohort.readers.evidence import reads_show_normal_has
-from mutsift.cohort.readers.rows import ROW_SCHEMA, Rows, flaw_column
+from mutsift.cohort.readers.rows import ROW_SCHEMA, GermlineFile, Rows, flaw_column
 from mutsift.cohort.readers.vcf_columns import Carriers, Roles, assign_roles
 from mutsift.cohort.readers.vcf_header import FIXED_COLUMNS, VcfHeader, interpret_header
 from mutsift.cohort.readers.vcf_records import (
@@ -100,7 +100,7 @@ def rows_of_records(
     if is_germline and not header.is_picked and _look_inherited(table):
         cause = "these are a germline caller's calls, and their fractions are of inherited variants"
         remedy = "Give a somatic caller's file, or insist on this one with --tumor-sample"
-        raise source.error(cause, remedy)
+        raise GermlineFile(cause, remedy, path=source.name)
     signs = {
         UNFILTERED: header.is_unfiltered,
         TUMOUR_ONLY: is_unmatched

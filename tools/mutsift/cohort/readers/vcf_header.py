@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from mutsift.cohort.readers.rows import BUILD_SEPARATOR, UNNAMED, is_generic
+from mutsift.cohort.readers.rows import BUILD_SEPARATOR, UNNAMED, GermlineFile, is_generic
 from mutsift.errors import some_of
 from mutsift.io.sources import Source
 from mutsift.reference.contigs import Contigs, build_named
@@ -54,7 +54,7 @@ class VcfHeader:
             and all(self.columns[at] in named for at in self.tumours)
         )
 
-    @property
+    @cached_property
     def is_unfiltered(self) -> bool:
         return "##filtering_status=Warning" in self.text and not re.search(
             "\n##(source=FilterMutectCalls|filtering_status=These)", self.text
@@ -109,7 +109,7 @@ def interpret_header(
     if not picked and re.search(r"\n##content=.*germline", text):
         cause = "its header says that these are germline calls, not somatic ones"
         remedy = "Give the somatic caller's file, or name the tumour with --tumor-sample"
-        raise source.error(cause, f"{remedy} ({some_of(columns)})")
+        raise GermlineFile(cause, f"{remedy} ({some_of(columns)})", path=source.name)
     roles = _roles(text, columns, aliases, picked)
     tumours, normals = ([at for at, c in enumerate(columns) if c in role] for role in roles)
     return VcfHeader(text, len(names), columns, aliases, tumours, normals, bool(picked))

@@ -122,7 +122,8 @@ def parse_records(lines: pa.Array, line_numbers: Array, header: VcfHeader) -> Re
             if keys.issuperset(pair):
                 _add_phase(phase, cells, *pair)
     elif key := next((key for key in header.fraction_keys if key in info.keys), None):
-        fraction = stated(key)[:, None]
+        values = stated(key)[:, None]
+        fraction = np.where((values >= 0) & (values <= 1), values, np.nan)
 
     flaw, is_structural = per_value(alt, _allele_flaw, np.int8), info.has("SVTYPE")[record]
     if flaw.any():
