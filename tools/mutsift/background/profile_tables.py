@@ -3,13 +3,15 @@
 import logging
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from mutsift.arrays import Array
+from mutsift.background.indel_classes import CLASSES
+from mutsift.background.indels import fit_indel_background
 from mutsift.background.profile import Profile, build_profile
 from mutsift.background.profile_files import burden_of, channel_sites
 from mutsift.cohort.cohort import Cohort
@@ -17,7 +19,8 @@ from mutsift.cohort.samples import POOLED
 from mutsift.errors import some_of
 from mutsift.io.sources import PathLike
 from mutsift.reference.changes import labelled
-from mutsift.reference.contexts import CHANNELS, OUTER_PAIRS
+from mutsift.reference.contexts import CHANNELS, NO_CHANNEL, OUTER_PAIRS
+from mutsift.reference.event_classes import DBS78, ID83, doublet_classes, indel_classes
 from mutsift.runtime import in_threads
 
 if TYPE_CHECKING:
@@ -66,6 +69,33 @@ class Profiles:
             cells = np.append(cells, sample * len(CHANNELS) + self.noncoding.channel[entries])
         counts = np.bincount(cells, minlength=len(names) * len(CHANNELS)).reshape(len(names), -1)
         return _matrix(sorted(names), counts[np.argsort(names)])
+
+    def event_matrix(self, kind: Literal["ID83", "DBS78"], by_sample: bool = False) -> pa.Table:
+        """SigProfiler's matrix of the indels or doublets in genes, laid out as the two above."""
+        labels, classify = (ID83, indel_classes) if kind == "ID83" else (DBS78, doublet_classes)
+        cohort, classes = self.cohort, classify(self.cohort.events.alleles)
+        hits = cohort.event_hits[~cohort.event_hits["is_repeat"]]
+        hits = hits[classes[hits["event"]] != NO_CHANNEL]
+        sample, event = hits["sample"].to_numpy(), hits["event"].to_numpy()
+        if by_sample:
+            names = sorted(cohort.samples["sample"])
+            column = pd.Index(names).get_indexer(cohort.samples["sample"])[sample]
+        else:
+            names, patient = list(self.by_group), cohort.patient_of_sample[sample]
+            own = pd.Index(names[1:]).get_indexer(cohort.samples["cancer_type"])[sample] + 1
+            rows = pd.DataFrame({"column": own, "event": event, "patient": patient})
+            rows = pd.concat([rows.assign(column=0), rows[own > 0]]).drop_duplicates()
+            column, event = rows["column"].to_numpy(), rows["event"].to_numpy()
+        counts = np.bincount(column * len(labels) + classes[event], None, len(names) * len(labels))
+        columns = [list(labels), *counts.reshape(len(names), -1)]
+        return pa.table(columns, names=["MutationType", *names])
+
+    def indel_rates(self) -> pa.Table:
+        """Each group's fitted background: the chance of one event of a class in one patient."""
+        rates = [fit_indel_background(group).rates for group in self.cohort.groups()]
+        group, row = np.divmod(np.arange(len(rates) * len(CLASSES)), len(CLASSES))
+        names = {"group": labelled(group, list(self.by_group)), "class": labelled(row, CLASSES)}
+        return pa.table(names | {"rate": np.concatenate(rates)})
 
     def mutagene_text(self) -> str:
         """The pooled profile as MutaGene reads it.

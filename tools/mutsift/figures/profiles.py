@@ -1,7 +1,9 @@
-"""The 96-channel profile, mutability along genes, and each sample's burden."""
+"""The spectra of SNVs, indels and doublets, mutability along genes, and each sample's burden."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,33 +15,86 @@ from matplotlib.ticker import FixedLocator, FuncFormatter
 
 from mutsift.arrays import Array
 from mutsift.figures.canvas import BLUE, INK, VERMILION, heading, house_style, short
-from mutsift.reference.contexts import CHANNELS, SUBSTITUTIONS
+from mutsift.reference.contexts import CHANNELS
+from mutsift.reference.event_classes import DBS78, ID83
 
 if TYPE_CHECKING:
     from mutsift.background.possible_changes import PossibleChanges
 
-# COSMIC's colours. Each block also has its name and its place, so none relies on colour.
-COLOURS = ("#03BCEE", "#010101", "#E32926", "#CAC9C9", "#A1CE63", "#EBC6C4")
-BLOCK = len(CHANNELS) // len(COLOURS)
+
+class _Spectrum(NamedTuple):
+    """Each block has its name and its place as well, so none relies on colour."""
+
+    name: str
+    blocks: list[str]  # for each bar
+    bars: list[str]
+    colours: Sequence[str]  # for each block, after COSMIC's
+    remark: str = ""
+
+
+def _indel_names(label: str) -> tuple[str, str]:
+    size, kind, unit, copies = label.split(":")
+    longer = size + "+" * (size == "5")
+    if unit == "M":
+        return "Microhomology", f"{longer}:{copies}" + "+" * (copies == "5")
+    block = f"{kind} {longer if unit == 'R' else unit}"
+    return block, str(int(copies) + (kind == "Del")) + "+" * (copies == "5")
+
+
+_SNVS = _Spectrum(
+    "Substitutions",
+    [channel[2:5] for channel in CHANNELS],
+    [channel[0] + channel[2] + channel[6] for channel in CHANNELS],
+    ("#03BCEE", "#010101", "#E32926", "#CAC9C9", "#A1CE63", "#EBC6C4"),
+)
+_INDELS = _Spectrum(
+    "Indels",
+    [_indel_names(label)[0] for label in ID83],
+    [_indel_names(label)[1] for label in ID83],
+    (
+        *("#FDBE6F", "#FF8002", "#B0DD8B", "#36A12E", "#FDCAB5", "#FC8A6A", "#F14432"),
+        *("#BC191A", "#D0E1F2", "#94C4DF", "#4A98C9", "#1764AB", "#8683BD"),
+    ),
+    "Copies of the base or unit in the reference; for microhomology, bases deleted : bases shared",
+)
+_DOUBLETS = _Spectrum(
+    "Doublets",
+    [f"{label[:2]}>NN" for label in DBS78],
+    [label[3:] for label in DBS78],
+    (
+        *("#03BDEF", "#0366CC", "#A2CF63", "#016601", "#FF9999"),
+        *("#E42926", "#FFB266", "#FF8001", "#CC99FF", "#4C0199"),
+    ),
+)
 # Lengths are inches.
 WIDTH, MARGIN, HEADER_HEIGHT, PANEL_HEIGHT, LABELS = 11.5, 0.9, 0.7, 1.5, 0.3
-TYPES_IN_A_ROW, MOST_TYPES, TYPE_HEIGHT = 6, 42, 0.7
+TYPES_IN_A_ROW, MOST_TYPES, TYPE_HEIGHT = 6, 40, 0.7
 LONGEST_TYPE = 18
 MOST_GENES, GENE_HEIGHT = 8, 1.5
 PER_MILLION, RATE_LABEL = 1e6, "Rate per million\nsites and patient"
 
-MOST_TYPES = 40
-
 
 @house_style()
-def profile_figure(profile: pd.DataFrame) -> Figure:
-    """The counts and rates of the table's first group, over the counts of each cancer type."""
+def profile_figure(
+    profile: pd.DataFrame, indels: Array | None = None, doublets: Array | None = None
+) -> Figure:
+    """The counts and rates of the table's first group, over the counts of each cancer type.
+
+    Between them come the group's counts in the classes of ID83 and DBS78, if it has any.
+    """
     by_group = profile.set_index("channel").groupby("group", sort=False)
     (_, pooled), *types = ((name, rows.reindex(CHANNELS)) for name, rows in by_group)
     types = types if len(types) > 1 else []
     largest = sorted(types, key=lambda each: -each[1]["count"].sum())[:MOST_TYPES]
     rows, above = -(-len(largest) // TYPES_IN_A_ROW), HEADER_HEIGHT + 2 * PANEL_HEIGHT + LABELS
-    figure = Figure((WIDTH, above + (rows and 0.3) + rows * TYPE_HEIGHT))
+    spectra = [(_INDELS, indels), (_DOUBLETS, doublets)]
+    shown = [(kind, counts) for kind, counts in spectra if counts is not None and counts.any()]
+    step = HEADER_HEIGHT + PANEL_HEIGHT + LABELS
+    figure = Figure((WIDTH, above + len(shown) * step + (rows and 0.3) + rows * TYPE_HEIGHT))
+    for kind, counts in shown:
+        title = f"{kind.name} in genes, once for each patient ({counts.sum():,})"
+        _draw_profile(figure, {kind.name: counts}, title, kind, above)
+        above += step
     panels = {"Substitutions": pooled["count"], RATE_LABEL: pooled["rate"] * PER_MILLION}
     title = f"Substitutions seen in one patient each ({pooled['count'].sum():,.0f}), and the rates"
     _draw_profile(figure, {name: each.to_numpy(float) for name, each in panels.items()}, title)
@@ -85,35 +140,39 @@ def _axes_at(figure: Figure, left: float, top: float, width: float, height: floa
     )
 
 
-def _draw_profile(figure: Figure, heights: dict[str, Array], title: str) -> None:
-    """A panel for each label of `heights`, between the six substitutions and the 96 contexts."""
+def _draw_profile(
+    figure: Figure, heights: dict[str, Array], title: str, kind: _Spectrum = _SNVS, above: float = 0
+) -> None:
+    """A panel for each label of `heights`, between the names of the blocks and of the bars."""
     panels = []
     for at, (name, values) in enumerate(heights.items()):
-        top = HEADER_HEIGHT + at * PANEL_HEIGHT
+        top = above + HEADER_HEIGHT + at * PANEL_HEIGHT
         panels.append(
             axes := _axes_at(figure, MARGIN, top, WIDTH - MARGIN - 0.15, PANEL_HEIGHT - 0.15)
         )
-        _draw_bars(axes, values)
+        _draw_bars(axes, values, kind)
         axes.set(xticks=[], ylabel=name)
         axes.locator_params("y", nbins=4, integer=True)
     first, last = panels[0], panels[-1]
     style = {"family": "monospace", "size": 7, "rotation": 90, "ha": "center", "va": "top"}
-    for at, channel in enumerate(CHANNELS):
-        context = channel[0] + channel[2] + channel[6]
-        last.text(at, -0.03, context, style, transform=last.get_xaxis_transform())
-    for at, (name, colour) in enumerate(zip(SUBSTITUTIONS, COLOURS, strict=True)):
-        left = at * BLOCK - 0.4
-        first.axvspan(left, left + BLOCK - 0.2, 1.02, 1.08, color=colour, lw=0, clip_on=False)
-        first.text(left + BLOCK / 2, 1.12, name, transform=first.get_xaxis_transform(), ha="center")
+    for at, name in enumerate(kind.bars):
+        last.text(at, -0.03, name, style, transform=last.get_xaxis_transform())
+    last.text(0.5, -0.17, kind.remark, transform=last.transAxes, size=8, ha="center", va="top")
+    left = -0.4
+    for (name, size), colour in zip(Counter(kind.blocks).items(), kind.colours, strict=True):
+        first.axvspan(left, left + size - 0.2, 1.02, 1.08, color=colour, lw=0, clip_on=False)
+        middle = left + size / 2 - 0.1
+        first.text(middle, 1.12, name, transform=first.get_xaxis_transform(), ha="center")
+        left += size
     first.text(0, 1.32, title, transform=first.transAxes, size=10)
 
 
-def _draw_bars(axes: Axes, heights: Array) -> None:
+def _draw_bars(axes: Axes, heights: Array, kind: _Spectrum = _SNVS) -> None:
     """One collection, since 96 patches for each cancer type would take seconds."""
     heights = np.nan_to_num(heights)
     x = np.arange(len(heights))[:, None] + [-0.38, -0.38, 0.38, 0.38]
     corners = np.stack([x, heights[:, None] * [0, 1, 1, 0]], axis=2)
-    colours = np.repeat(COLOURS, BLOCK).tolist()
+    colours = np.repeat(kind.colours, list(Counter(kind.blocks).values())).tolist()
     axes.add_collection(PolyCollection(list(corners), facecolors=colours, linewidths=0))
     axes.set(xlim=(-0.6, len(heights) - 0.4), ylim=(0, 1.04 * heights.max() or 1))
 
