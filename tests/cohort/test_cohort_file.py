@@ -1,15 +1,19 @@
+import io
 import json
+from collections import Counter
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from Bio.Seq import Seq
 
 import mutsift
-from handmade import bases, coding_positions, other, sites, skipped, snv
-from mutsift.cohort.tables import unscored_changes
-from support import TEST_DATA, read_tsv, refusal, run
+from handmade import skipped, snv
+from mutsift.cohort.storage import read_cohort_file, write_cohort
+from mutsift.io.sources import Source
+from support import ROOT, TEST_DATA, read_tsv, run
 
 MAF, SHEET = TEST_DATA / "cohort.maf", TEST_DATA / "samples.tsv"
+FORMAT_1 = ROOT / "tests" / "stored" / "1" / "cohort.parquet"
 
 
 def build(shop, name, *arguments):
@@ -53,15 +57,42 @@ def test_cohorts_built_under_different_rules_need_a_choice(shop):
     [({"reference": "0"}, "another reference"), ({"format": 99}, "later mutsift"), ({}, "damaged")],
 )
 def test_foreign_future_and_damaged_files_are_refused(shop, change, message):
-    path = build(shop, "cohort", MAF)
+    path = shop.folder / "cohort"
     if change:
-        stored = json.loads(pq.read_metadata(path).metadata[b"mutsift.cohort"]) | change
-        table = pq.read_table(path).replace_schema_metadata({"mutsift.cohort": json.dumps(stored)})
-        pq.write_table(table, path)
+        stored = json.loads(pq.read_metadata(FORMAT_1).metadata[b"mutsift.cohort"]) | change
+        metadata = {"mutsift.cohort": json.dumps(stored)}
+        pq.write_table(pq.read_table(FORMAT_1).replace_schema_metadata(metadata), path)
     else:
-        path.write_bytes(path.read_bytes()[:-100])
-    arguments = [path, "--reference", shop.reference_path]
-    assert message in refusal("bscore", *arguments, output=shop.folder / "out")
+        path.write_bytes(FORMAT_1.read_bytes()[:-100])
+    with pytest.raises(mutsift.InputError, match=message):
+        mutsift.read_cohort(path, shop.reference)
+
+
+def outcomes_of_flips(content, reference, count):
+    """For single flipped bits: "refused", or whether the variants that were read are the same."""
+
+    def variants(data):
+        return read_cohort_file(Source("cohort", io.BytesIO(data)), reference).table
+
+    sound, outcomes = variants(content), Counter()
+    for bit in np.random.default_rng(1).integers(8 * len(content), size=count):
+        flipped = bytearray(content)
+        flipped[bit // 8] ^= 1 << bit % 8
+        try:
+            outcomes[variants(bytes(flipped)).equals(sound)] += 1
+        except mutsift.InputError:
+            outcomes["refused"] += 1
+    return outcomes
+
+
+def test_no_flipped_bit_passes(shop):
+    write_cohort(mutsift.read_cohort(MAF, shop.reference, samples=SHEET), stream := io.BytesIO())
+    assert outcomes_of_flips(stream.getvalue(), shop.reference, 300) == {"refused": 300}
+
+
+def test_format_1_is_checked_against_itself():
+    reference = mutsift.open_reference(FORMAT_1.with_name("reference.ref"))
+    assert outcomes_of_flips(FORMAT_1.read_bytes(), reference, 100)["refused"] > 30
 
 
 def test_the_tables_account_for_every_row(shop):
@@ -76,29 +107,8 @@ def test_the_tables_account_for_every_row(shop):
     failed = skips.loc[skips["reason"] == "failed_filter", "line"]
     assert failed.tolist() == (given.index[given["FILTER"] != "PASS"] + 2).tolist()
     annotated = read_tsv(shop.folder / "annotated")
-    assert len(annotated.drop_duplicates(["sample", "chrom", "pos", "alt"])) == summary["rows_used"]
-
-
-@pytest.mark.parametrize("strand", [1, -1])
-def test_recurrent_unscored_changes_are_listed_and_translated(shop, strand):
-    genes = shop.reference.genes
-    gene = genes[(genes["strand"] == strand) & (genes["gene"] > "GENE20")].iloc[0]
-    # The gene's second codon, as it lies on the forward strand.
-    site = (gene["chrom"], gene["start"] + 3 if strand == 1 else gene["end"] - 5)
-    codon = bases(site, 3)
-    mutant = other(codon[:2]) + codon[2]
-    old, new = (Seq(c) if strand == 1 else Seq(c).reverse_complement() for c in (codon, mutant))
-    far = coding_positions()[gene["gene"]][3]
-    rows = [("A", *site, codon[:2], mutant[:2]), snv("B", site), snv("B", (site[0], site[1] + 1))]
-    rows += [(name, *far, bases(far), "-") for name in "ABC"]
-    rows += [("D", far[0], far[1] - 1, bases((far[0], far[1] - 1), 2), bases((far[0], far[1] - 1)))]
-    rows += [("E", *sites()[0], "-", "ACG")]
-    table = unscored_changes(shop.read(rows))
-    outcome = "=" if old.translate() == new.translate() else new.translate()
-    assert table[["mutation", "class", "observed", "patients"]].to_numpy().tolist() == [
-        [f"g.{far[1]}del", "frameshift", 4, 5],
-        [f"p.{old.translate()}2{outcome}", "multi_base", 2, 5],
-    ]
+    changes = annotated.drop_duplicates(["patient", "chrom", "pos", "alt"])
+    assert 0 <= summary["rows_used"] - len(changes) <= summary["rows_joined"]
 
 
 def test_a_cohort_with_nothing_in_genes_is_written_with_a_warning(shop):

@@ -40,7 +40,7 @@ def test_a_query_with_nothing_to_score_says_so(shop, caplog):
     query = shop.table("q", "chrom pos ref alt", [snv("", (snv("", 0)[1], 3))[1:]])
     mutsift.read_query(query, cohort)
     assert caplog.records[-1].levelname == "WARNING"
-    assert "no SNV that can be scored. Used 0 of 1 row; skipped 1 outside genes" in caplog.text
+    assert "no mutation that can be scored. Used 0 of 1 row; skipped 1 outside genes" in caplog.text
     assert "Named" not in caplog.text  # a bare list has no sample
 
 

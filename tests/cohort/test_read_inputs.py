@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mutation_files import tabbed, vcf_text, write
-from mutsift.cohort.inputs import names_from_paths
+from mutsift.cohort.identities import names_from_paths
 from mutsift.cohort.read import read_cohort
 from mutsift.errors import InputError
 from mutsift.reference.storage import open_reference

@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 import mutsift
 from handmade import bases, observed, other, sites, skipped, snv
 from mutsift import InputError
-from mutsift.cohort.sample_filters import representatives
+from mutsift.cohort.relatives import representatives
 from mutsift.cohort.tables import sample_counts
 
 
@@ -30,7 +30,7 @@ def test_patients_without_a_coding_snv_count(shop):
     rows = [snv("A", 0), ("B", *sites()[1], bases(sites()[1]), "-")]
     cohort = shop.read([*rows, ("C", *intergenic, "A", other("A"))])
     assert len(cohort.patients) == 3
-    assert skipped(cohort) == {"outside_genes": 1, "indel": 1}
+    assert skipped(cohort) == {"outside_genes": 1}
 
 
 def test_a_patient_whose_rows_all_fail_leaves_unless_listed(shop):

@@ -1,20 +1,23 @@
 """The one path from a raw cohort to an annotated one: the filters, in their order."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mutsift.cohort import assays, filters
+from mutsift.arrays import Array
+from mutsift.cohort import filters
 from mutsift.cohort.annotate import annotate, assemble
+from mutsift.cohort.assays import Assays, infer_panels, lacks_silent
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.ledger import Ledger, reason_named
-from mutsift.cohort.panels import Panels
+from mutsift.cohort.panels import WHOLE_REFERENCE, Panels
 from mutsift.cohort.placement import place
 from mutsift.cohort.raw import RawCohort
 from mutsift.cohort.sample_filters import KEPT_BY, Roster
 from mutsift.errors import InputError
-from mutsift.io.cells import per_value
+from mutsift.io.cells import codes_of, per_value
 from mutsift.reference.changes import Changes
 from mutsift.reference.index import Reference
 
@@ -24,8 +27,8 @@ def build_cohort(
 ) -> Cohort:
     """Apply the rules in their order.
 
-    A query is a selection, so nothing is inferred from what it lacks; and in a bare list of
-    changes, neighbours are not one event.
+    A query is a selection, so nothing is inferred from what it lacks, and no sample is judged by
+    another. In a bare list of changes, neighbours are not one event.
     """
     variants, rules = raw.variants, raw.rules
     if not raw.samples:
@@ -38,25 +41,51 @@ def build_cohort(
     roster = Roster(raw, ledger)
 
     fails_filter, by_flag = filters.apply_filter(variants, ledger, rules)
-    roster.drop_failed(fails_filter)
+    if not is_query:
+        roster.drop_failed(fails_filter)
+    elif variants["vaf"].isna().all():
+        rules = replace(rules, min_vaf=None)
     findings: dict[str, Any] = {"failed_filter_flags": by_flag}
     findings |= filters.apply_fractions(variants, ledger, rules)
     vaf = filters.skip_repeated_rows(variants, ledger)
     placement, findings["reference_mismatches"] = place(variants, ledger, reference)
-    roster.drop_duplicates(placement.loci)
-    if rules.one_sample:
-        roster.drop_later_samples()
-
-    panels = Panels(reference, dict(raw.panels))
-    annotated = annotate(variants, placement, ledger, roster, panels, joins_neighbours)
-    panel, panel_names = pd.factorize(roster.table["panel"])
-    sizes = np.array([panels.covering([name]).size for name in panel_names])
+    file = codes_of(variants["file"])
     if not is_query:
-        roster.judge_burden(roster.count(ledger.is_open), sizes[panel])
+        roster.drop_void(file)
+        roster.drop_duplicates(placement.loci)
+        roster.unite_relatives(variants, placement.loci)
+        if rules.one_sample:
+            roster.drop_later_samples()
+
+    # A panel that a study names but does not define limits nothing until it has been inferred.
+    table, panels = roster.table, Panels(reference, dict(raw.panels))
+    labels = table["panel"].to_numpy(dtype=object, copy=True)
+    table["panel"] = table["panel"].where(table["panel"].isin(list(panels.named)), WHOLE_REFERENCE)
+    annotated = annotate(variants, placement, ledger, roster, panels, joins_neighbours)
+    table["lacks_silent"] = False
+    if not is_query:
+        panel, panel_names = pd.factorize(table["panel"])
+        sizes = np.array([panels.covering([name]).size for name in panel_names])
+        roster.judge_burden(roster.count(ledger.is_open & annotated.is_snv), sizes[panel])
     annotated = annotated.of_samples(roster.is_kept)
-    sample = annotated.hits["sample"].to_numpy()
-    snvs = Changes(reference, annotated.hits["substitution"].to_numpy())
-    if not (rules.exome or is_query):
-        roster.table["panel"] = assays.infer_panel(roster.table, snvs, sample, panels)
-    roster.table["lacks_silent"] = not is_query and assays.lacks_silent(roster.table, snvs, sample)
+    if not is_query:
+        _judge_assays(roster, annotated.hits, file, labels, panels)
     return assemble(raw, annotated, vaf, ledger, roster, panels, findings)
+
+
+def _judge_assays(
+    roster: Roster, hits: pd.DataFrame, file: Array, labels: Array, panels: Panels
+) -> None:
+    """Fill in the kept samples' `panel` and `lacks_silent`."""
+    table, is_kept = roster.table, roster.is_kept
+    file_of_sample = np.full(len(table), -1)
+    file_of_sample[roster.of_variant] = file
+    assays = Assays(
+        table[is_kept],
+        file_of_sample[is_kept],
+        Changes(panels.reference, hits["substitution"].to_numpy()),
+        (np.cumsum(is_kept, dtype=np.int32) - 1)[hits["sample"].to_numpy()],
+    )
+    if not roster.rules.exome:
+        table.loc[is_kept, "panel"] = infer_panels(assays, labels[is_kept], panels)
+    table.loc[is_kept, "lacks_silent"] = lacks_silent(assays, table["panel"].to_numpy()[is_kept])

@@ -1,47 +1,22 @@
-"""Filters that judge a variant by its own row: FILTER, allele fractions, repeats and sites."""
+"""Filters that judge a variant by its own row: FILTER, allele fractions and repeats."""
 
 import logging
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from mutsift.arrays import Array, run_starts, within_ranges
+from mutsift.arrays import Array, run_starts
 from mutsift.cohort.ledger import Ledger, Reason
-from mutsift.cohort.raw import RawCohort
 from mutsift.cohort.readers.evidence import ALLOWED_FLAGS, flags_of
-from mutsift.cohort.regions import BED, parse_bed, require_known_contigs
 from mutsift.cohort.rules import MAX_POPULATION_AF, Rules
-from mutsift.cohort.variants import contig_rows, to_variants
 from mutsift.errors import InputError, counted, some_of
-from mutsift.io.cells import categorical, codes_of, per_value, values_of
-from mutsift.io.layouts import Layout, find_header
-from mutsift.io.sources import PathLike, open_source
-from mutsift.io.tables import Table, parse_table
-from mutsift.reference.contigs import Contigs, locus
+from mutsift.io.cells import codes_of, values_of
 
 log = logging.getLogger(__name__)
 
 ANY_FLAG = "any"
-
-# A VCF is such a table too, below its "##" lines.
-SITE_LIST = Layout(
-    "a list of sites",
-    {
-        "chrom": ("chrom", "chr", "chromosome"),
-        "pos": ("pos", "position", "Start_Position"),
-        "ref": ("ref", "Reference_Allele"),
-        "alt": ("alt", "Tumor_Seq_Allele2", "mut"),
-    },
-    ("chrom", "pos"),
-    {"pos": "integer"},
-    positional=("chrom", "pos", "ref", "alt"),
-    row_pattern=r"[^\t]+\t\d+($|\t([acgt]+|-)\t([acgt,]+|-)(\t|$))",
-)
 
 
 def failed_flags(text: str, rules: Rules) -> list[str]:
@@ -101,7 +76,7 @@ def _recurrent(variants: pd.DataFrame, least: int = 3, most: int = 100) -> list[
 
 
 def skip_repeated_rows(variants: pd.DataFrame, ledger: Ledger) -> Array:
-    """Count a sample's call once. Returns each row's VAF, the highest of its repeats."""
+    """Count a sample's variant once. Returns each row's VAF, the highest of its repeats."""
     rows = np.flatnonzero(ledger.is_open)
     keys = [codes_of(variants[name])[rows] for name in ("chrom", "ref", "alt", "sample")]
     is_first = run_starts(variants["pos"].to_numpy()[rows], *keys)
@@ -110,44 +85,3 @@ def skip_repeated_rows(variants: pd.DataFrame, ledger: Ledger) -> Array:
     first_of = np.maximum.accumulate(rows * is_first)
     np.fmax.at(vaf, first_of[~is_first], vaf[rows[~is_first]])
     return vaf
-
-
-def exclude_sites(raw: RawCohort, path: PathLike, contigs: Contigs) -> RawCohort:
-    """Mark the calls in a BED file's regions, at listed positions, or with listed alleles."""
-    variants = raw.variants
-    loci = _loci(variants, contigs)
-    with open_source(path) as source:
-        if find_header(source, [SITE_LIST, BED]).layout is BED:
-            is_listed = within_ranges(*parse_bed(source, contigs), loci)
-        else:
-            is_listed = _is_listed(variants, loci, parse_table(source, SITE_LIST), contigs)
-    flaws, codes = values_of(variants["flaw"]), codes_of(variants["flaw"])
-    # --keep snps would bring a flagged call back.
-    is_open = per_value(variants["flaw"], lambda flaw: flaw in ("", Reason.known_snp.name))
-    codes = np.where(is_listed & is_open, len(flaws), codes)
-    flaw = categorical(codes, [*flaws, Reason.excluded_site.name])
-    return replace(raw, variants=variants.assign(flaw=flaw))
-
-
-def _loci(variants: pd.DataFrame, contigs: Contigs) -> Array:
-    return locus(contig_rows(variants["chrom"], contigs), variants["pos"].to_numpy())
-
-
-def _is_listed(variants: pd.DataFrame, loci: Array, table: Table, contigs: Contigs) -> Array:
-    rows = table.arrow
-    table.refuse(rows["pos"].is_null(), "this row has no position", "Fill it in or remove it")
-    chrom = rows["chrom"].to_pandas()
-    require_known_contigs(values_of(chrom), contigs, table.name)
-    if not {"ref", "alt"} <= set(rows.column_names):
-        return np.isin(loci, locus(contig_rows(chrom, contigs), rows["pos"].to_numpy()))
-    alts = pc.split_pattern(rows["alt"].combine_chunks().cast(pa.string()), ",")
-    rows = rows.drop_columns("alt").take(pc.list_parent_indices(alts))
-    listed = to_variants([rows.append_column("alt", alts.flatten().dictionary_encode())], contigs)
-    listed_loci = _loci(listed, contigs)
-    is_near, is_met = np.isin(loci, listed_loci), np.isin(listed_loci, loci)
-    ours, theirs = (
-        pd.MultiIndex.from_arrays([at[chosen], frame["ref"][chosen], frame["alt"][chosen]])
-        for frame, at, chosen in ((variants, loci, is_near), (listed, listed_loci, is_met))
-    )
-    is_near[is_near] = ours.isin(theirs)
-    return is_near

@@ -1,20 +1,22 @@
-"""Which files make up a cohort, and what their names say about them."""
+"""Which files make up a cohort."""
 
 import logging
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
+
+import pandas as pd
 
 from mutsift.cohort.readers.detect import holds_mutations
 from mutsift.cohort.storage import is_cohort_file
-from mutsift.errors import InputError, counted, some_of
+from mutsift.cohort.studies import is_study
+from mutsift.errors import InputError, counted, some_of, warn_of
 from mutsift.io.cells import MISSING
 from mutsift.io.layouts import Layout
 from mutsift.io.outputs import STANDARD_STREAM
-from mutsift.io.sources import PathLike, open_source
+from mutsift.io.sources import FRAME_NAME, TableLike, open_source
 from mutsift.io.tables import read_table
 
 log = logging.getLogger(__name__)
@@ -36,25 +38,15 @@ _NAMELESS = re.compile(r"-|/dev/stdin|/(dev|proc/self)/fd/\d+")
 _INDEX = re.compile(r"\.(tbi|csi|idx|gzi|md5|stats)$", re.I)
 # A file with such a name is never passed over: if it cannot be read, that is an error.
 _CLAIMS_MUTATIONS = re.compile(r"\.(vcf|bcf|maf)(\.(b?gz|bz2|xz|zst))?$", re.I)
-
-_ENDINGS = re.compile(r"(\.(vcf|bcf|maf|tsv|csv|txt|tab|dat|gz|bgz|bz2|xz|zst))+$", re.I)
-# These tell one tumour's files apart, not tumours.
-_STAGE_WORDS = re.compile(
-    r"(^|[._-])(somatic|snvs?|snps?|mnvs?|indels?|subs|muts|hc|pass(ed)?|(un)?filtered|flagged"
-    r"|annot(ated)?|vep|snpeff|vcfs?)(?![^._-])",
-    re.I,
-)
-_CALLERS = re.compile(
-    r"[._-](mutect|strelka|varscan|muse|caveman|pindel|vardict)\d?(?![^._-])", re.I
-)
-_EMPTY_WORDS = re.compile(
-    r"([._-]?(all|calls?|variants?|mutations?|results?|out(put)?|final|data|tumou?r|sample))*", re.I
-)
+# Strelka's germline calls lie beside its somatic ones. Only files so named are opened twice.
+_MAY_BE_GERMLINE = re.compile(r"(variants|genome|germline).*\.vcf", re.I)
+_SAYS_GERMLINE = re.compile(rb"^##content=.*germline", re.M)
+_RESULT_TABLES = ("bscore.tsv", "patients.tsv", "unscored.tsv", "entropy.tsv")
 
 
 @dataclass(frozen=True, order=True)
 class Input:
-    """A mutation file. `sample` and `cancer_type`, where set, overrule what it says.
+    """A mutation file or study. `sample` and `cancer_type`, where set, overrule what it says.
 
     `name` is its real name, where a workflow system has stored it under another.
     `names_type` is --by-file.
@@ -65,6 +57,11 @@ class Input:
     cancer_type: str = ""
     name: str = ""
     names_type: bool = False
+    frame: pd.DataFrame | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def content(self) -> TableLike:
+        return self.path if self.frame is None else self.frame
 
     @property
     def known_as(self) -> PurePath:
@@ -78,10 +75,24 @@ class Input:
         return self.known_as.name.partition(".")[0]
 
 
-def gather_inputs(paths: Iterable[PathLike], listed: PathLike | None, by_file: bool) -> list[Input]:
+def gather_inputs(
+    tables: Iterable[TableLike],
+    listed: TableLike | None,
+    by_file: bool,
+    columns: Mapping[str, str] | None = None,
+) -> list[Input]:
     """Each file once, in an order that does not depend on the one given."""
-    by_identity = {} if listed is None else _listed_inputs(listed)
-    named = [Input(file) for path in paths for file in _files_at(Path(path))]
+    by_identity = {} if listed is None else _listed_inputs(listed, columns)
+    named = []
+    for number, table in enumerate(tables, start=1):
+        if not isinstance(table, pd.DataFrame):
+            named += map(Input, _files_at(Path(table), columns))
+        elif by_file:
+            cause = "a data frame has no name that by_file could take for the cancer type"
+            raise InputError(cause, "Give it a cancer_type column")
+        else:
+            name = f"{FRAME_NAME} {number}"
+            by_identity[name] = Input(Path(name), name=name, frame=table)
     for given in sorted(named, key=lambda each: each.known_as):
         by_identity.setdefault(os.path.realpath(given.path), given)
     inputs = sorted(by_identity.values(), key=lambda each: (each.known_as, each))
@@ -96,12 +107,13 @@ def gather_inputs(paths: Iterable[PathLike], listed: PathLike | None, by_file: b
     return [replace(each, names_type=True) for each in inputs]
 
 
-def _listed_inputs(listed: PathLike) -> dict[str, Input]:
+def _listed_inputs(listed: TableLike, columns: Mapping[str, str] | None) -> dict[str, Input]:
     table = read_table(listed, INPUT_LIST)
     if not table.arrow.num_rows:
         raise InputError("it lists no file", "Add a row for each", path=table.name)
     # A table that comes through a pipe has no folder of its own.
-    folder = Path(listed).parent if Path(listed).is_file() else Path()
+    is_file = not isinstance(listed, pd.DataFrame) and Path(listed).is_file()
+    folder = Path(table.name).parent if is_file else Path()
     inputs: dict[str, Input] = {}
     for row in table.frame.to_dict("records"):
         line, written = row.pop("line"), row.pop("path")
@@ -111,7 +123,7 @@ def _listed_inputs(listed: PathLike) -> dict[str, Input]:
             remedy = "Write each path in full, or from the folder that this table is in"
             raise InputError(cause, remedy, path=table.name, line=line)
         facts = {name: text for name, text in row.items() if text not in MISSING}
-        for file in _files_at(path):
+        for file in _files_at(path, columns):
             given = Input(file, **facts)
             if given.name and file != path:  # it is the folder's name
                 given = replace(given, name=str(given.name / file.relative_to(path)))
@@ -121,17 +133,23 @@ def _listed_inputs(listed: PathLike) -> dict[str, Input]:
     return inputs
 
 
-def _files_at(path: Path) -> list[Path]:
-    if not path.is_dir():
+def _files_at(path: Path, columns: Mapping[str, str] | None) -> list[Path]:
+    if not path.is_dir() or is_study(path):
         return [path]
-    files, routine, others = [], [], []
-    for file in _walk(path, set()):
-        if file.name.startswith(".") or _INDEX.search(file.name):
-            routine.append(file.relative_to(path))
-        elif _CLAIMS_MUTATIONS.search(file.name) or _is_readable(file):
-            files.append(file)
-        else:
-            others.append(file.relative_to(path))
+    kinds = {file: _kind_of(file, columns) for file in _walk(path, set())}
+    # A run into the input folder leaves tables that look like mutations beside its cohort file.
+    stored = [file for file, kind in kinds.items() if kind == "cohort"]
+    results = {file.parent for file in stored if file.with_name("report.html") in kinds}
+    for file, kind in kinds.items():
+        if kind == "table" and file.parent in results and file.name in _RESULT_TABLES:
+            kinds[file] = "other"
+    is_raw = {"mutations", "table"} & set(kinds.values())
+    files = [file for file, kind in kinds.items() if kind in is_raw] or stored
+
+    def passed_over(kind: str) -> list[Path]:
+        return [file.relative_to(path) for file in kinds if kinds[file] == kind]
+
+    routine, others = passed_over("routine"), passed_over("other")
     if not files:
         cause = "this folder holds no mutation file"
         cause += f" (only {some_of(others)})" if others else ""
@@ -140,53 +158,40 @@ def _files_at(path: Path) -> list[Path]:
         passed = counted(len(routine), "hidden or index file")
         log.info(f"{path}: passed over {passed}: {some_of(routine)}.")
     if others:
-        passed = counted(len(others), "file")
-        log.warning(f"{path}: passed over {passed} in no mutation format: {some_of(others)}.")
+        gist = f"{path}: passed over {counted(len(others), 'file')} in no mutation format"
+        warn_of(log, gist, others)
+    if germline := passed_over("germline"):
+        warn_of(log, f"{path}: passed over {counted(len(germline), 'germline VCF')}", germline)
+    if stored and is_raw:
+        gist = f"{path}: passed over {counted(len(stored), 'cohort file')} among the mutation files"
+        warn_of(log, gist, passed_over("cohort"), "To merge one, name it.")
+    elif stored:
+        names = some_of(passed_over("cohort"))
+        log.info(f"{path}: read {names}, with the options that each was built with.")
     return files
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    """Files and hidden folders. Links are followed, each folder once."""
+    """Files, studies and hidden folders. Links are followed, each folder once."""
     seen.add(folder.resolve())
     for name in sorted(entry.name for entry in folder.iterdir()):
-        if name.startswith(".") or not (folder / name).is_dir():
+        if name.startswith(".") or not (folder / name).is_dir() or is_study(folder / name):
             yield folder / name
         elif (folder / name).resolve() not in seen:
             yield from _walk(folder / name, seen)
 
 
-def _is_readable(file: Path) -> bool:
+def _kind_of(file: Path, columns: Mapping[str, str] | None) -> str:
+    if file.name.startswith(".") or _INDEX.search(file.name):
+        return "routine"
+    is_claimed = file.is_dir() or _CLAIMS_MUTATIONS.search(file.name)
+    if is_claimed and not _MAY_BE_GERMLINE.search(file.name):
+        return "mutations"
     if not file.is_file() or not file.stat().st_size:
-        return False
+        return "mutations" if is_claimed else "other"
     with open_source(file) as source:
-        return is_cohort_file(source) or holds_mutations(source)
-
-
-def names_from_paths(paths: Sequence[PurePath]) -> list[str]:
-    """A sample's name for each path. Only one tumour's files, such as SNVs and indels, share one.
-
-    The name is the nearest part of the path that says anything. Where that is the same for
-    different tumours, it takes in the folders above it until they differ.
-    """
-    if len(set(paths)) < len(paths):
-        twice = min(path for path in paths if paths.count(path) > 1)
-        cause = f"several files are called {twice}, and none names its sample"
-        raise InputError(cause, "Give each a sample in --inputs")
-    keys = [_telling_parts(path) for path in paths]
-    names: dict[tuple[str, ...], str] = {}
-    unsettled, depth = set(keys), 1
-    while unsettled:
-        by_ending = defaultdict(list)
-        for key in unsettled:
-            by_ending[key[-depth:]].append(key)
-        names |= {same[0]: "/".join(end) for end, same in by_ending.items() if len(same) == 1}
-        unsettled, depth = unsettled - names.keys(), depth + 1
-    return [names[key] for key in keys]
-
-
-def _telling_parts(path: PurePath) -> tuple[str, ...]:
-    # A file called only after its caller keeps that name: the folder may hold other tumours.
-    folders = [f".{folder}" for folder in path.parent.parts[bool(path.anchor) :]]
-    parts = [*folders, _ENDINGS.sub("", path.name)]
-    cores = (_STAGE_WORDS.sub("", _CALLERS.sub("", part)).strip("._-") for part in parts)
-    return tuple(core for core in cores if not _EMPTY_WORDS.fullmatch(core)) or ("sample",)
+        if is_claimed:
+            return "germline" if _SAYS_GERMLINE.search(source.head) else "mutations"
+        if is_cohort_file(source):
+            return "cohort"
+        return "table" if holds_mutations(source, columns) else "other"

@@ -1,32 +1,139 @@
 """Merging mutation files, cohort files, a sample sheet and panels into one raw cohort."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from pathlib import PurePath
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 
-from mutsift.cohort.inputs import Input, names_from_paths
+from mutsift.cohort.identities import (
+    as_listed,
+    refuse_namesakes,
+    with_names,
+    with_roles,
+    without_superseded,
+)
+from mutsift.cohort.inputs import Input
 from mutsift.cohort.panels import Panels, adopt_panels, assign_panels
 from mutsift.cohort.raw import RawCohort, Remarks
 from mutsift.cohort.readers.detect import read_rows
-from mutsift.cohort.readers.rows import UNNAMED, Rows, Sample
+from mutsift.cohort.readers.dialects import check_roles
+from mutsift.cohort.readers.rows import UNNAMED, Rows, Sample, is_generic
 from mutsift.cohort.rules import Rules
-from mutsift.cohort.samples import apply_sheet, read_sample_sheet, unite
+from mutsift.cohort.sample_sheet import (
+    Sheet,
+    apply_sheet,
+    header_among,
+    read_sample_sheet,
+    united_attributes,
+)
+from mutsift.cohort.samples import unite
+from mutsift.cohort.sites import exclude_sites, united_sites
 from mutsift.cohort.storage import is_cohort_file, read_cohort_file
+from mutsift.cohort.studies import Study, is_archive, open_study, sequenced_samples
 from mutsift.cohort.variants import to_variants
-from mutsift.errors import InputError, counted, some_of
-from mutsift.io.sources import PathLike, open_source
-from mutsift.io.tables import constant, recode
+from mutsift.errors import InputError, counted, some_of, warn_of
+from mutsift.io.cells import codes_of, values_of
+from mutsift.io.sources import Source, TableLike, open_source
+from mutsift.io.tables import constant
 from mutsift.reference.index import Reference
 from mutsift.runtime import track
 
 log = logging.getLogger(__name__)
 
-# Until all files are known, an unnamed sample goes by this and its path. No real name starts so.
-_AWAITS_NAME = "\t"
+# The roles of --column that any column of a stored sample sheet can take later.
+GROUPING_ROLES = ("patient", "cancer_type")
+
+
+@dataclass(eq=False)
+class _Reader:
+    """Reads one input after another, and keeps what they bring beside their rows."""
+
+    panels: Panels
+    tumor_samples: tuple[str, ...]
+    columns: Mapping[str, str]
+    may_lack_samples: bool
+    remarks: Remarks = field(default_factory=Remarks)
+    rules: dict[str, Rules] = field(default_factory=dict)
+    attributes: list[pd.DataFrame] = field(default_factory=list)
+    excluded: list[pd.DataFrame | None] = field(default_factory=list)
+
+    def read(self, given: Input) -> Rows:
+        name = given.name or str(given.path)
+        if given.frame is not None or not given.path.is_dir():
+            with open_source(given.content, given.name) as source:
+                if is_cohort_file(source):
+                    return as_listed(self._cohort_file(source), given, source.name)
+                if not is_archive(source):
+                    return as_listed(self._mutation_file(source, given), given, source.name)
+        with open_study(given.path, name) as study:
+            return as_listed(self._study(study, given), given, name)
+
+    def _cohort_file(self, source: Source) -> Rows:
+        stored = read_cohort_file(source, self.panels.reference)
+        # A batch of raw files has no rules to disagree with those of a cohort file.
+        if stored.remarks is None or stored.rules != Rules():
+            self.rules[source.name] = stored.rules
+        self.remarks.extend(stored.remarks or Remarks())
+        self.excluded.append(stored.excluded)
+        if stored.attributes is not None:
+            self.attributes.append(stored.attributes)
+        samples = adopt_panels(stored.samples, stored.panels, self.panels)
+        return Rows(stored.table, samples, is_settled=stored.remarks is None)
+
+    def _mutation_file(self, source: Source, given: Input) -> Rows:
+        rows = read_rows(
+            source,
+            self.tumor_samples,
+            self.may_lack_samples or bool(given.sample),
+            columns=self.columns,
+            reference=self.panels.reference,
+        )
+        named = [given.sample or sample.sample for sample in rows.samples if rows.vcf_columns]
+        named = [name for name in named if name != UNNAMED]
+        noticed = Remarks(
+            list(rows.vcf_columns),
+            [(warning, given.known_as.name) for warning in rows.warnings],
+            tumours=[(str(given.known_as), name) for name in named if len(rows.samples) == 1],
+            normals=[name for name in rows.normals if not is_generic(name)],
+            unpaired=[] if rows.normals else named,
+            named_columns=list(rows.named_columns),
+        )
+        self.remarks.extend(noticed)
+        return rows
+
+    def _study(self, study: Study, given: Input) -> Rows:
+        with open_source(study.mutations, study.label(study.mutations)) as source:
+            rows = self._mutation_file(source, given)
+        samples, entry_of = unite(rows.samples), {}
+        if sheet := study.sheet(self.columns):
+            samples = self.apply(sheet, samples, [rows])
+            entry_of = self.attributes[-1].to_dict().get("SAMPLE_ID", {})
+        samples = study.with_panels(samples, entry_of)
+        panels = study.panels({sample.panel for sample in samples}, self.panels.reference)
+        parts = {
+            study.mutations.name: True,
+            "its sample sheet": sheet,
+            "its case list": sheet and sheet.sequenced is not None,
+            counted(len(panels), "panel"): panels,
+        }
+        log.info(f"{study.name} is a study. Read {', '.join(filter(parts.get, parts))}.")
+        file = constant(study.mutations.name, rows.table.num_rows)
+        table = rows.table.append_column("file", file)
+        return replace(rows, table=table, samples=adopt_panels(samples, panels, self.panels))
+
+    def apply(self, sheet: Sheet, samples: list[Sample], files: Iterable[Rows]) -> list[Sample]:
+        # Where the mutations have the header that the user chose, the sheet's usual one yields.
+        chosen = set(self.remarks.named_columns).intersection(GROUPING_ROLES)
+        for role in chosen.difference(sheet.named_columns):
+            sheet = replace(sheet, samples=[_with(each, role, "") for each in sheet.samples])
+        self.remarks.named_columns.extend(sheet.named_columns)
+        samples, attributes = apply_sheet(samples, _rows_by_sample(files), sheet)
+        self.attributes.append(attributes)
+        return samples
 
 
 def merge_files(
@@ -34,123 +141,78 @@ def merge_files(
     reference: Reference,
     rules: Rules,
     *,
-    sheet: PathLike | None = None,
-    panel_files: Sequence[PathLike] = (),
+    sheet: TableLike | None = None,
+    panel_files: Sequence[TableLike] = (),
     tumor_samples: tuple[str, ...] = (),
+    columns: Mapping[str, str] | None = None,
+    excluded: pd.DataFrame | None = None,
     may_lack_samples: bool = False,
     is_batch: bool = False,
 ) -> tuple[RawCohort, bool]:
-    """The evidence, and whether every file says whose mutations it holds.
+    """The raw cohort, and whether every file says whose mutations it holds.
 
     A batch is a part of the files: what depends on the others is left to the merge.
     """
-    listed = None if sheet is None else read_sample_sheet(sheet)
-    stored_rules, panels, remarks = {}, Panels(reference), Remarks()
-    files: dict[Input, Rows] = {}
-    for given in track(inputs, "Reading files"):
-        with open_source(given.path, given.name) as source:
-            if is_cohort_file(source):
-                table, found, stored, its_rules, pending = read_cohort_file(source, reference)
-                # A batch of raw files has no rules to disagree with those of a cohort file.
-                if pending is None or its_rules != Rules():
-                    stored_rules[source.name] = its_rules
-                noticed = pending or Remarks()
-                rows = Rows(table, adopt_panels(found, stored, panels), is_settled=pending is None)
-            else:
-                rows = read_rows(source, tumor_samples, may_lack_samples or bool(given.sample))
-                warned = [(warning, given.known_as.name) for warning in rows.warnings]
-                noticed = Remarks(list(rows.vcf_columns), warned)
-            files[given] = _as_listed(rows, given, source.name)
-        remarks.vcf_columns.extend(noticed.vcf_columns)
-        remarks.warnings.extend(noticed.warnings)
+    columns = columns or {}
+    check_roles({role: header for role, header in columns.items() if role != "panel"})
+    listed = None if sheet is None else read_sample_sheet(sheet, columns)
+    if (
+        listed is not None
+        and listed.is_clinical
+        and listed.name.rpartition("/")[2].startswith("data_")
+    ):
+        listed = replace(listed, sequenced=sequenced_samples(listed.folder))
+    reader = _Reader(Panels(reference), tumor_samples, columns, may_lack_samples)
+    files = {given: reader.read(given) for given in track(inputs, "Reading files")}
+    remarks, panels = reader.remarks, reader.panels
     if not is_batch:
-        _warn(remarks)
-        files = _named(files)
-        _refuse_namesakes(files)
+        files = with_names(files, remarks)
+        refuse_namesakes(files)
 
     samples = unite(sample for rows in files.values() for sample in rows.samples)
-    if sheet is not None and listed is not None:
-        samples = apply_sheet(samples, listed, sheet)
-    samples = assign_panels(samples, panel_files, sheet, panels)
-    used = {name: panels.named[name] for name in sorted({s.panel for s in samples} - {""})}
-    variants = to_variants(
-        [_with_file(rows, given) for given, rows in files.items()], reference.contigs
+    if not is_batch:
+        samples = with_roles(samples, remarks)
+    if listed is not None:
+        samples = reader.apply(listed, samples, files.values())
+    attributes = united_attributes(reader.attributes)
+    for role in GROUPING_ROLES:
+        if role in columns and (header := header_among(attributes, columns[role])):
+            said = attributes[header].to_dict()
+            samples = [_with(s, role, said.get(s.sample, getattr(s, role))) for s in samples]
+            remarks.named_columns.append(role)
+    samples = assign_panels(samples, panel_files, listed, panels)
+    used = sorted({sample.panel for sample in samples} & panels.named.keys())
+    tables = [_with_file(rows, given) for given, rows in files.items()]
+    variants = to_variants(tables, reference.contigs)
+    if not is_batch:
+        variants, warnings = without_superseded(variants, remarks.warnings)
+        _warn(warnings)
+    raw = RawCohort(
+        variants,
+        samples,
+        {name: panels.named[name] for name in used},
+        rules.over(reader.rules),
+        remarks if is_batch else None,
+        vcf_columns=tuple(dict.fromkeys(remarks.vcf_columns)),
+        named_columns=tuple(dict.fromkeys(remarks.named_columns)),
+        attributes=attributes,
+        excluded=united_sites(reader.excluded),
     )
-    names_samples = all(rows.names_samples for rows in files.values())
-    pending = remarks if is_batch else None
-    columns = tuple(dict.fromkeys(remarks.vcf_columns))
-    return RawCohort(
-        variants, samples, used, rules.over(stored_rules), pending, columns
-    ), names_samples
+    if excluded is not None:
+        raw = exclude_sites(raw, excluded, reference.contigs)
+    return raw, all(rows.names_samples for rows in files.values())
 
 
-def _as_listed(rows: Rows, given: Input, label: str) -> Rows:
-    if given.sample:
-        names = sorted({sample.sample for sample in rows.samples}) or [UNNAMED]
-        if len(names) > 1:
-            cause = f"it holds several samples ({some_of(names, 3)}), not only {given.sample}"
-            raise InputError(cause, "Leave its sample empty in --inputs", path=label)
-        rows = replace(rows, samples=rows.samples or [Sample(UNNAMED)], names_samples=True)
-        rows = _renamed(rows, {names[0]: given.sample})
-    elif any(sample.sample == UNNAMED for sample in rows.samples):
-        rows = _renamed(rows, {UNNAMED: f"{_AWAITS_NAME}{given.known_as}"})
-    if given.cancer_type or given.names_type:
-        # --by-file must not undo the types that a cohort file was built with.
-        is_stored = "file" in rows.table.column_names
-        samples = [
-            replace(s, cancer_type=given.cancer_type or (is_stored and s.cancer_type) or given.stem)
-            for s in rows.samples
-        ]
-        rows = replace(rows, samples=samples)
-    return rows
+def _with(sample: Sample, role: str, value: str) -> Sample:
+    return Sample(**vars(sample) | {role: value})
 
 
-def _renamed(rows: Rows, names: dict[str, str], files: dict[str, str] | None = None) -> Rows:
-    column = recode(rows.table["sample"], lambda name: names.get(name, name))
-    table = rows.table.set_column(rows.table.column_names.index("sample"), "sample", column)
-    samples = [
-        replace(each, sample=name, named_after=(files or {}).get(name, ""))
-        if (name := names.get(each.sample))
-        else each
-        for each in rows.samples
-    ]
-    return replace(rows, table=table, samples=samples)
-
-
-def _named(files: dict[Input, Rows]) -> dict[Input, Rows]:
-    """Name the samples that their files leave unnamed."""
-    unnamed = [
-        (given, stand_in)
-        for given, rows in files.items()
-        for stand_in in sorted({sample.sample for sample in rows.samples})
-        if stand_in.startswith(_AWAITS_NAME)
-    ]
-    paths = [PurePath(stand_in.removeprefix(_AWAITS_NAME)) for _, stand_in in unnamed]
-    names = names_from_paths(paths)
-    new = {stand_in: name for (_, stand_in), name in zip(unnamed, names, strict=True)}
-    first_file = dict(sorted(zip(names, (path.name for path in paths), strict=True), reverse=True))
-    renamed = {given: _renamed(files[given], new, first_file) for given in dict(unnamed)}
-    if any(files[given].names_samples for given in renamed):
-        shown = (f"{name} ({path.name})" for path, name in zip(paths, names, strict=True))
-        named = counted(len(set(names)), "sample after its file", "samples after their files")
-        log.info(f"Named {named}: {some_of(shown, 3)}.")
-    return files | renamed
-
-
-def _refuse_namesakes(files: dict[Input, Rows]) -> None:
-    """Two folders' `S1.vcf` are told apart when they are named, but not once they have been."""
-    holders: dict[tuple[str, str], dict[Input, Rows]] = defaultdict(dict)
-    for given, rows in files.items():
-        for sample in rows.samples:
-            if sample.named_after:
-                holders[sample.sample, sample.named_after][given] = rows
-    for (name, file), inputs in holders.items():
-        if len(inputs) > 1 and any(rows.is_settled for rows in inputs.values()):
-            cause = (
-                f"{some_of((given.known_as for given in inputs), 2)} each hold a sample {name} "
-                f"that was named after a file {file}, and these may be different tumours"
-            )
-            raise InputError(cause, "Build them again with --batch, or name them with --inputs")
+def _rows_by_sample(files: Iterable[Rows]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for rows in files:
+        for chunk in rows.table["sample"].chunks:
+            counts.update(dict(zip(values_of(chunk), np.bincount(codes_of(chunk)), strict=False)))
+    return counts
 
 
 def _with_file(rows: Rows, given: Input) -> pa.Table:
@@ -168,10 +230,21 @@ def require_columns(tumor_samples: Iterable[str], vcf_columns: Iterable[str]) ->
         raise InputError(cause, f"The columns are {some_of(columns, 10)}")
 
 
-def _warn(remarks: Remarks) -> None:
+def require_headers(
+    columns: Mapping[str, str], raw: RawCohort, roles: Collection[str] | None = None
+) -> None:
+    """A misspelt --column must not leave the role, or these `roles`, to the usual headers."""
+    for role, header in columns.items():
+        if role not in raw.named_columns and (roles is None or role in roles):
+            cause = f"--column {role}={header}: no input has a column {header}"
+            known = f"; the samples have {some_of(raw.attributes, 40)}" * bool(raw.attributes.size)
+            raise InputError(cause, f"Check its spelling{known}")
+
+
+def _warn(warnings: list[tuple[str, str]]) -> None:
     """Each warning once, however many files deserve it."""
     names = defaultdict(list)
-    for warning, name in remarks.warnings:
+    for warning, name in warnings:
         names[warning].append(name)
     for warning, concerned in names.items():
-        log.warning(f"These files {warning}: {some_of(concerned, 3)}.")
+        warn_of(log, f"These files {warning}", concerned, most=3)

@@ -8,6 +8,9 @@ from mutsift.errors import InputError
 
 # The customary bound of a polymorphism. Hotspots of clonal blood cells stay far below it.
 MAX_POPULATION_AF = 0.01
+# In patients. A smaller cancer type counts in the pool, and has no fit of its own.
+MIN_TYPE_SIZE = 20
+KEEPABLE = ("duplicates", "models", "unmatched", "snps")
 
 
 @dataclass(frozen=True)
@@ -15,12 +18,17 @@ class Rules:
     """A cohort file remembers these, so that it gives the results of the files that it holds."""
 
     allow_filter: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()  # of "duplicates", "models", "unmatched" and "snps"
+    keep: tuple[str, ...] = ()  # of KEEPABLE
     min_vaf: float | None = None
     max_population_af: float | None = None
     max_mutations: int | None = None
     one_sample: bool = False
     exome: bool = False
+    min_type_size: int | None = None
+
+    @property
+    def least_type_size(self) -> int:
+        return MIN_TYPE_SIZE if self.min_type_size is None else self.min_type_size
 
     @property
     def population_limit(self) -> float:
@@ -31,10 +39,11 @@ class Rules:
         """Rules from options or JSON, with lists in one order."""
         tidy = dict(choices)
         for name in ("allow_filter", "keep"):
-            words = (
-                word.strip().lower() for item in tidy.get(name, ()) for word in item.split(",")
-            )
-            tidy[name] = tuple(sorted(set(words) - {""}))
+            given = tidy.get(name, ())
+            words = (given if isinstance(given, str) else ",".join(given)).lower().split(",")
+            tidy[name] = tuple(sorted({word.strip() for word in words} - {""}))
+        if unknown := sorted(set(tidy["keep"]) - set(KEEPABLE)):
+            raise InputError(f"--keep has no choice {unknown[0]}", f"Use {', '.join(KEEPABLE)}")
         return cls(**tidy)
 
     def over(self, stored: Mapping[str, Self]) -> Self:

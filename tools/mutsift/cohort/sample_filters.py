@@ -6,19 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mutsift.arrays import Array, run_starts, stable_order
+from mutsift.arrays import Array, run_starts
 from mutsift.cohort.ledger import REASON_NAMES, Ledger, Reason, reason_named
 from mutsift.cohort.raw import RawCohort
+from mutsift.cohort.relatives import families, related_pairs, representatives
 from mutsift.cohort.samples import sample_table
-from mutsift.errors import InputError, counted, some_of
-from mutsift.io.cells import codes_of, values_of
-
-MAX_JACCARD_DISTANCE = 0.3
-# Unrelated tumours share a few hotspots by chance.
-MIN_SHARED_SITES = 6
-MAX_CANDIDATE_PAIRS = 20_000_000
-_SITES_PER_BATCH = 4_000_000
-_SLACK = 1e-9
+from mutsift.cohort.variants import NO_BASES
+from mutsift.errors import InputError, counted, some_of, warn_of
+from mutsift.io.cells import codes_of, per_value, values_of
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +23,8 @@ HYPERMUTATED_SNVS = 1_000
 HYPERMUTATED_PER_BASE = 30e-6
 HYPERMUTATED_TIMES_MEDIAN = 5
 HYPERMUTATED_AT_LEAST = 20
+# In a table of many samples, one with fewer rows may well have no somatic mutation.
+MIN_ROWS_TO_DOUBT_A_SAMPLE = 20
 
 KEPT_BY = {
     Reason.cell_line_or_xenograft: "models",
@@ -36,8 +33,14 @@ KEPT_BY = {
     Reason.known_snp: "snps",
 }
 _WHY = {
-    Reason.sample_not_in_sheet: ("that the sample sheet does not list", "Add them to it"),
-    Reason.normal_sample: ("with the barcode of a normal tissue", "Give the tumours' calls"),
+    Reason.sample_not_in_sheet: (
+        "that the sample sheet does not list",
+        "To use them, add them to it",
+    ),
+    Reason.not_sequenced: ("in the sample sheet with no sign of a sequenced tumour", ""),
+    Reason.normal_sample: ("of normal tissue", "Only tumours count"),
+    Reason.not_somatic: ("whose rows are all germline", ""),
+    Reason.unknown_contig: ("whose rows are all on contigs that the genome lacks", ""),
     Reason.cell_line_or_xenograft: ("from a cell line, xenograft or organoid", ""),
     Reason.no_matched_normal: ("without a matched normal", ""),
     Reason.failed_filter: ("whose rows all fail FILTER", "Allow flags with --allow-filter"),
@@ -45,84 +48,6 @@ _WHY = {
     Reason.not_primary_sample: ("beside the patient's primary", ""),
     Reason.hypermutated_sample: ("above --max-mutations", "Raise --max-mutations"),
 }
-
-
-def representatives(sample: Array, loci: Array, sample_count: int) -> Array:
-    """For each sample, the one that stands for its cluster. The calls are sorted by locus."""
-    is_distinct = run_starts(loci, sample)
-    sample, loci = sample[is_distinct], loci[is_distinct]
-    site = np.cumsum(run_starts(loci)) - 1
-    carriers = np.bincount(site)[site]
-    size = np.bincount(sample, minlength=sample_count)
-    needed = np.maximum(np.ceil((1 - MAX_JACCARD_DISTANCE) * size - _SLACK), MIN_SHARED_SITES)
-    may_match = np.bincount(sample[carriers > 1], minlength=sample_count) >= needed
-    chosen = np.arange(sample_count)
-    if may_match.sum() > 1:
-        rows = np.flatnonzero(may_match[sample])
-        rows = rows[
-            stable_order(sample[rows].astype(np.int64) * (carriers.max() + 1) + carriers[rows])
-        ]
-        for cluster in _clusters(*_close_pairs(sample[rows], site[rows], size, needed)):
-            chosen[cluster] = cluster[np.argmax(size[cluster])]
-    return chosen
-
-
-def _close_pairs(sample: Array, site: Array, size: Array, needed: Array) -> tuple[Array, ...]:
-    """Pairs within the cut-off, and their distances. Each sample's sites come rarest first."""
-    from scipy import sparse
-
-    def incidence(rows: Array | slice) -> sparse.csr_array:
-        ones = np.ones(len(site[rows]), dtype=bool)
-        shape = (len(size), site.max() + 1)
-        return sparse.csr_array((ones, (sample[rows], site[rows])), shape=shape)
-
-    # Two sets that overlap enough must share one of their rarest sites, so hotspots, which would
-    # pair everyone with everyone, rarely enter the product.
-    place = np.arange(len(sample)) - np.searchsorted(sample, sample)
-    rarest = incidence(place <= (size - needed)[sample])
-    if (rarest.sum(axis=0).astype(np.float64) ** 2).sum() > 50 * MAX_CANDIDATE_PAIRS:
-        raise _too_alike()
-    first, second = sparse.triu(rarest @ rarest.T, k=1).nonzero()
-    if len(first) > MAX_CANDIDATE_PAIRS:
-        raise _too_alike()
-    whole = incidence(slice(None))
-    step = max(_SITES_PER_BATCH // int(size.max()), 1)
-    shared = np.zeros(len(first))
-    for at in range(0, len(first), step):
-        batch = slice(at, at + step)
-        shared[batch] = whole[first[batch]].multiply(whole[second[batch]]).sum(axis=1)
-    distance = 1 - shared / (size[first] + size[second] - shared)
-    is_close = (distance <= MAX_JACCARD_DISTANCE + _SLACK) & (shared >= MIN_SHARED_SITES)
-    return first[is_close], second[is_close], distance[is_close]
-
-
-def _too_alike() -> InputError:
-    cause = "thousands of samples share most of their mutations, as germline calls do"
-    return InputError(cause, "Give somatic calls, or skip this check with --keep duplicates")
-
-
-def _clusters(first: Array, second: Array, distance: Array) -> list[Array]:
-    """Complete linkage within each connected set of samples."""
-    if not len(first):
-        return []
-    from scipy import sparse
-    from scipy.cluster.hierarchy import fcluster, linkage
-    from scipy.sparse.csgraph import connected_components
-
-    nodes = int(second.max()) + 1
-    graph = sparse.coo_array((np.ones(len(first)), (first, second)), shape=(nodes, nodes))
-    component = connected_components(graph, directed=False)[1][first]
-    order = np.argsort(component, kind="stable")
-    clusters = []
-    for edges in np.split(order, np.flatnonzero(run_starts(component[order]))[1:]):
-        members, ends = np.unique([first[edges], second[edges]], return_inverse=True)
-        row, column = ends.reshape(2, -1)
-        count = len(members)
-        condensed = np.ones(count * (count - 1) // 2)
-        condensed[count * row - row * (row + 1) // 2 + column - row - 1] = distance[edges]
-        label = fcluster(linkage(condensed, "complete"), MAX_JACCARD_DISTANCE + _SLACK, "distance")
-        clusters += [members[label == each] for each in np.flatnonzero(np.bincount(label) > 1)]
-    return clusters
 
 
 class Roster:
@@ -135,34 +60,41 @@ class Roster:
         table["rows"] = (
             pd.Series(rows, values_of(named)).reindex(table["sample"], fill_value=0).array
         )
-        table["rank"] = table["stage"].map({"primary": 0, "": 1, "later": 2})
-        table["is_empty"] = table["rows"] == 0
-        table = table.sort_values(["patient", "rank", "is_empty", "sample"], ignore_index=True)
-        self.table = table.drop(columns=["rank", "is_empty"])
+        table["left_out"] = np.int8(0)
+        self.table = table
         self.of_variant = (
             pd.Index(table["sample"])
             .get_indexer(values_of(named))
             .astype(np.int32)[codes_of(named)]
         )
-        self.reasons = np.zeros(len(table), dtype=np.int8)
+        self._sort()
         self.findings: dict[str, Any] = {"samples_left_out": {}}
-        flaws = table["flaw"].to_numpy()
+        flaws = self.table["flaw"].to_numpy(copy=True)
+        # Rows show that a sample was sequenced, whatever a list says.
+        flaws[(flaws == Reason.not_sequenced.name) & (self.table["rows"] > 0)] = ""
         for reason in map(reason_named, sorted(set(flaws) - {""})):
             self.leave_out(flaws == reason.name, reason)
 
+    def _sort(self) -> None:
+        rank = self.table["stage"].map({"primary": 0, "": 1, "later": 2})
+        keys = self.table.assign(rank=rank, is_empty=self.table["rows"] == 0)
+        order = keys.sort_values(["patient", "rank", "is_empty", "sample"]).index.to_numpy()
+        self.table = self.table.take(order).reset_index(drop=True)
+        self.of_variant = np.argsort(order).astype(np.int32)[self.of_variant]
+
     @property
     def is_kept(self) -> Array:
-        return self.reasons == 0
+        return self.table["left_out"].to_numpy() == 0
 
     def count(self, variants: Array) -> Array:
-        """How many of these calls, a mask or indices, each sample has."""
+        """How many of these variants, a mask or indices, each sample has."""
         return np.bincount(self.of_variant[variants], minlength=len(self.table))
 
     def leave_out(self, chosen: Array, reason: Reason) -> None:
         chosen = chosen & self.is_kept
         if KEPT_BY.get(reason) in self.rules.keep or not chosen.any():
             return
-        self.reasons[chosen] = reason
+        self.table.loc[chosen, "left_out"] = np.int8(reason)
         self._ledger.skip(chosen[self.of_variant], reason)
         names = sorted(self.table["sample"][chosen])
         self.findings["samples_left_out"][reason.name] = names
@@ -173,14 +105,29 @@ class Roster:
             raise InputError(
                 f"no sample is left after dropping {dropped} ({some_of(names, 3)})", remedy
             )
-        level = logging.INFO if reason == Reason.not_primary_sample else logging.WARNING
-        log.log(level, f"Left out {dropped}: {some_of(names)}.")
+        if reason == Reason.not_primary_sample:
+            log.info(f"Left out {dropped}: {some_of(names)}.")
+        else:
+            warn_of(log, f"Left out {dropped}", names, remedy and f"{remedy}.")
 
     def drop_failed(self, fails_filter: Array) -> None:
-        """A sample without one sound call says nothing, unless a sample sheet vouches for it."""
+        """A sample without one sound row says nothing, unless a sample sheet vouches for it."""
         rows = self.table["rows"].to_numpy()
         all_fail = (rows > 0) & (self.count(fails_filter) == rows)
         self.leave_out(all_fail & ~self.table["is_listed"].to_numpy(), Reason.failed_filter)
+
+    def drop_void(self, file: Array) -> None:
+        """A file that can show no somatic mutation does not say that its tumour has none."""
+        fates, rows = self._ledger.reasons, self.table["rows"].to_numpy()
+        for reason, is_void, is_vouched in (
+            (Reason.not_somatic, fates == Reason.not_somatic, self.table["is_listed"].to_numpy()),
+            (Reason.unknown_contig, fates == Reason.unknown_contig, np.False_),
+        ):
+            is_empty = (rows > 0) & (self.count(is_void) == rows) & ~is_vouched
+            if is_empty.any() and (self.is_kept & ~is_empty).any():
+                says_more = np.bincount(file[~is_void], minlength=int(file.max()) + 1) > 0
+                is_alone = self.count(is_void & says_more[file]) == 0
+                self.leave_out(is_empty & (is_alone | (rows >= MIN_ROWS_TO_DOUBT_A_SAMPLE)), reason)
 
     def drop_duplicates(self, loci: Array) -> None:
         if KEPT_BY[Reason.duplicate_sample] in self.rules.keep:
@@ -194,6 +141,45 @@ class Roster:
         self.findings["duplicate_of"] = dict(sorted(pairs))
         self.leave_out(is_duplicate, Reason.duplicate_sample)
 
+    def unite_relatives(self, variants: pd.DataFrame, loci: Array) -> None:
+        """Make one patient of samples that share private SNVs, unless they are said to be two."""
+        if KEPT_BY[Reason.duplicate_sample] in self.rules.keep:
+            return
+        rows = self._ledger.is_open
+        for allele in ("ref", "alt"):
+            rows &= per_value(variants[allele], lambda bases: len(bases) == 1 and bases != NO_BASES)
+        is_new = run_starts(loci[rows], codes_of(variants["alt"])[rows])
+        first, second = related_pairs(self.of_variant[rows], is_new, len(self.table))
+        table, patient = self.table, pd.factorize(self.table["patient"])[0]
+        is_stated = table["has_patient"].to_numpy()
+        is_apart = patient[first] != patient[second]
+        is_denied = is_apart & is_stated[first] & is_stated[second]
+        if is_denied.any():
+            name = table["sample"].to_numpy()
+            pairs = name[first[is_denied]] + " and " + name[second[is_denied]]
+            gist = "These samples are said to be of different patients, yet share private mutations"
+            warn_of(log, gist, pairs, "Check their labels.", most=3)
+        if not (is_linked := is_apart & ~is_denied).any():
+            return
+        family = families(patient[first[is_linked]], patient[second[is_linked]], len(table))[
+            patient
+        ]
+        # A stated patient's name goes before a sample's.
+        leads = table.assign(family=family).sort_values(
+            "has_patient", ascending=False, kind="stable"
+        )
+        united = leads.groupby("family")["patient"].transform("first").sort_index()
+        members = table["sample"][united.isin(united[united != table["patient"]])]
+        self.findings["samples_united"] = groups = members.groupby(united).agg(sorted).to_dict()
+        table["patient"] = united
+        self._sort()
+        gist = (
+            f"Counted {counted(len(members), 'sample')} as {counted(len(groups), 'patient')}, "
+            "since they share far more private mutations than chance allows"
+        )
+        advice = "A `patient` column in --samples overrules this."
+        warn_of(log, gist, (" + ".join(group) for group in groups.values()), advice, most=3)
+
     def drop_later_samples(self) -> None:
         is_later = np.zeros(len(self.table), dtype=bool)
         is_later[self.is_kept] = self.table["patient"][self.is_kept].duplicated()
@@ -202,7 +188,7 @@ class Roster:
     def judge_burden(self, snvs: Array, territory_sizes: Array) -> None:
         """Name hypermutated samples, and leave out those above the cap."""
         self.table["snvs"] = snvs
-        rate = snvs / territory_sizes
+        rate = snvs / np.maximum(territory_sizes, 1)
         typical = np.median(rate[self.is_kept])
         is_outlier = rate > max(HYPERMUTATED_PER_BASE, HYPERMUTATED_TIMES_MEDIAN * typical)
         is_high = (is_outlier & (snvs >= HYPERMUTATED_AT_LEAST)) | (snvs >= HYPERMUTATED_SNVS)
@@ -216,14 +202,13 @@ class Roster:
             zip(kept["sample"], kept["snvs"].tolist(), strict=True)
         )
         if len(kept):
-            log.warning(
+            gist = (
                 f"{counted(len(kept), 'hypermutated sample holds', 'hypermutated samples hold')} "
-                f"{kept['snvs'].sum() / snvs[self.is_kept].sum():.0%} of the coding SNVs: "
-                f"{some_of(kept['sample'], 3)}. --max-mutations leaves such samples out."
+                f"{kept['snvs'].sum() / snvs[self.is_kept].sum():.0%} of the coding SNVs"
             )
+            warn_of(log, gist, kept["sample"], "--max-mutations leaves such samples out.", most=3)
 
     def finished(self) -> pd.DataFrame:
-        left_out = np.array(["", *REASON_NAMES[1:]])[self.reasons]
-        return self.table.drop(columns=["flaw", "is_listed", "named_after"]).assign(
-            left_out=left_out
-        )
+        left_out = np.array(["", *REASON_NAMES[1:]])[self.table["left_out"]]
+        working = ["flaw", "is_listed", "named_after", "has_patient", "left_out"]
+        return self.table.drop(columns=working).assign(left_out=left_out)

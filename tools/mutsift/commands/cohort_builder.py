@@ -8,7 +8,7 @@ from mutsift.commands import options
 from mutsift.commands.framework import OUTPUT_FILE, Job, executable
 from mutsift.commands.options import FigureFile, figure_options
 
-_FOR_READING = ("inputs", "by_file", "tumor_sample")
+_FOR_READING = ("inputs", "by_file", "tumor_sample", "columns")
 
 
 @executable("cohort-builder")
@@ -20,11 +20,13 @@ _FOR_READING = ("inputs", "by_file", "tumor_sample")
     help="Only read the files, as one part of a cohort. The merge applies the rules and names "
     "the unnamed samples.",
 )
-@click.option("--annotated", type=OUTPUT_FILE, help="Also write each sample's annotated SNVs.")
+@click.option("--annotated", type=OUTPUT_FILE, help="Also write each sample's annotated changes.")
 @click.option("--skipped", type=OUTPUT_FILE, help="Also write each skipped row and the reason.")
 @click.option("--sample-counts", type=OUTPUT_FILE, help="Also write each sample's counts.")
 @click.option(
-    "--unscored", type=OUTPUT_FILE, help="Also write the recurrent indels and multi-base changes."
+    "--unscored",
+    type=OUTPUT_FILE,
+    help="Also write what recurs but cannot be scored, such as promoter mutations.",
 )
 @figure_options("the mutations in each sample")
 @options.summary_option

@@ -52,6 +52,17 @@ _COHORT_OPTIONS: dict[str, dict[str, Any]] = {
         "type": INPUT_FILE,
         "help": "Table of mutation files: path, and optionally sample and cancer_type.",
     },
+    "--column": {
+        "metavar": "ROLE=HEADER",
+        "multiple": True,
+        "help": "Read this header as sample, patient, chrom, pos, ref, alt, vaf or another role. "
+        "cancer_type=HEADER chooses the groups, from the sample sheet or the mutations.",
+    },
+    "--min-type-size": {
+        "type": click.IntRange(min=1),
+        "metavar": "N",
+        "help": "Cancer types with fewer patients count in the pool only.  [default: 20]",
+    },
     "--by-file": {
         "is_flag": True,
         "help": "Each file is a cancer type, named by the file name up to its first dot.",
@@ -59,8 +70,8 @@ _COHORT_OPTIONS: dict[str, dict[str, Any]] = {
     "--panel": {
         "type": INPUT_FILE,
         "multiple": True,
-        "help": "What was sequenced: BED, gene list or cBioPortal panel file. Repeat it for "
-        "the panels that the sample sheet names.",
+        "help": "What was sequenced: BED, gene list, cBioPortal panel file or GENIE's "
+        "genomic_information.txt. Repeat it for the panels that the sample sheet names.",
     },
     "--exome": {"is_flag": True, "help": "Score as exomes even if the data look like a panel."},
     "--tumor-sample": {
@@ -73,14 +84,15 @@ _COHORT_OPTIONS: dict[str, dict[str, Any]] = {
         "multiple": True,
         "help": "Keep rows with these FILTER flags (commas, or repeat it); 'any' keeps all.",
     },
-    "--min-vaf": {"type": FRACTION, "help": "Skip calls with a lower variant allele fraction."},
+    "--min-vaf": {"type": FRACTION, "help": "Skip variants with a lower variant allele fraction."},
     "--max-population-af": {
         "type": FRACTION,
-        "help": "Skip calls that the file marks as more frequent than this in the population.",
+        "help": "Skip variants more common than this in a population such as gnomAD, where the "
+        "file says so.  [default: 0.01; 1 keeps all]",
     },
     "--exclude-sites": {
         "type": INPUT_FILE,
-        "help": "Skip calls in these regions (BED) or at these sites (VCF, or chrom and pos).",
+        "help": "Skip variants in these regions (BED) or at these sites (VCF, or chrom and pos).",
     },
     "--one-sample": {"is_flag": True, "help": "Use only each patient's primary sample."},
     "--max-mutations": {
@@ -91,8 +103,9 @@ _COHORT_OPTIONS: dict[str, dict[str, Any]] = {
     "--keep": {
         "type": click.Choice(["duplicates", "models", "unmatched", "snps"], case_sensitive=False),
         "multiple": True,
-        "help": "Keep what is dropped by default: duplicate samples, cell lines and xenografts, "
-        "tumours without a matched normal, or calls flagged as SNPs.",
+        "help": "Keep what is dropped by default: duplicate samples (and keep related ones apart), "
+        "cell lines and xenografts, tumours without a matched normal, or "
+        "variants flagged as SNPs.",
     },
 }
 
@@ -157,12 +170,24 @@ per_type_option = together(
 )
 
 
+def _headers_by_role(given: tuple[str, ...]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for pair in given:
+        role, _, header = (part.strip() for part in pair.partition("="))
+        if not header:
+            raise click.UsageError(f"--column {pair} is not ROLE=HEADER, as in sample=Tumour_ID.")
+        if headers.setdefault(role.lower(), header) != header:
+            raise click.UsageError(f"--column gives {role} two headers.")
+    return headers
+
+
 class CohortInput:
     """The mutation files and cohort options of a command line."""
 
     def __init__(self, options: dict[str, Any]) -> None:
         self.mutations: tuple[Path, ...] = options.pop("mutations")
-        self.options = options
+        self.options = options | {"columns": _headers_by_role(options["column"])}
+        del self.options["column"]
 
     @property
     def is_given(self) -> bool:
