@@ -131,7 +131,14 @@ def _panel_samples(assays: Assays, is_candidate: Array) -> Array:
     rate = _GENES_PER_SAMPLE / np.maximum(np.bincount(assays.sample, minlength=count), 1)
     draws = np.random.default_rng(0).random(len(assays.sample), np.float32)
     rows = draws < (rate * is_candidate).astype(np.float32)[assays.sample]
-    pairs = np.sort(assays.sample[rows].astype(np.int64) * len(share) + assays.snvs.gene[rows])
+    # One patient's samples would vouch for each other's genes, so the first stands for them all.
+    _, first, owner = np.unique(
+        pd.factorize(assays.samples["patient"])[0] * (assays.part.max() + 1) + assays.part,
+        return_index=True,
+        return_inverse=True,
+    )
+    lead = first[owner]
+    pairs = np.sort(lead[assays.sample[rows]] * len(share) + assays.snvs.gene[rows])
     sample, gene = np.divmod(pairs[run_starts(pairs)], len(share))
     genes = np.bincount(sample, minlength=count)
     nobody = np.zeros(count, dtype=bool)
@@ -164,7 +171,7 @@ def _panel_samples(assays: Assays, is_candidate: Array) -> Array:
     means = [(kind @ genes + 1) / (kind.sum() + 1) for kind in (in_panel, 1 - in_panel)]
     log_ratio += (genes == 0) * np.log((1 + means[1]) / (1 + means[0])) * 2
     is_likely = second_kind(log_ratio, assays.part)[0] > 0.5
-    return is_candidate & has_panels & (is_likely | ~has_exomes)
+    return is_candidate & has_panels & (is_likely[lead] | ~has_exomes)
 
 
 def infer_panels(assays: Assays, labels: Array, panels: Panels) -> Array:

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 Tables: TypeAlias = TableLike | Iterable[TableLike]
 
 
-def _several(tables: Tables | None) -> list[TableLike]:
+def several(tables: Tables | None) -> list[TableLike]:
     if isinstance(tables, str | os.PathLike | pd.DataFrame):
         return [tables]
     return [] if tables is None else list(tables)
@@ -75,11 +75,11 @@ def read_cohort(
     )
     excluded = None if exclude_sites is None else sites.read_sites(exclude_sites, reference.contigs)
     raw, _ = merge_files(
-        gather_inputs(_several(mutations), inputs, by_file, columns),
+        gather_inputs(several(mutations), inputs, by_file, columns),
         reference,
         Rules.of(vars(rules)),
         sheet=samples,
-        panel_files=_several(panel),
+        panel_files=several(panel),
         tumor_samples=_names(tumor_sample),
         columns=columns,
         excluded=excluded,
@@ -113,7 +113,7 @@ def read_batch(
     tumor_sample: Sequence[str] = (),
 ) -> RawCohort:
     """Read some of a cohort's files, and leave every judgement to the merge."""
-    files = gather_inputs(_several(mutations), inputs, by_file, columns)
+    files = gather_inputs(several(mutations), inputs, by_file, columns)
     batch, _ = merge_files(
         files, reference, Rules(), tumor_samples=tuple(tumor_sample), columns=columns, is_batch=True
     )

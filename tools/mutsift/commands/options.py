@@ -170,15 +170,16 @@ per_type_option = together(
 )
 
 
-def _headers_by_role(given: tuple[str, ...]) -> dict[str, str]:
+def _as_keywords(options: dict[str, Any]) -> dict[str, Any]:
+    """The options as `read_cohort` takes them."""
     headers: dict[str, str] = {}
-    for pair in given:
+    for pair in options.pop("column"):
         role, _, header = (part.strip() for part in pair.partition("="))
         if not header:
             raise click.UsageError(f"--column {pair} is not ROLE=HEADER, as in sample=Tumour_ID.")
         if headers.setdefault(role.lower(), header) != header:
             raise click.UsageError(f"--column gives {role} two headers.")
-    return headers
+    return options | {"columns": headers}
 
 
 class CohortInput:
@@ -186,8 +187,7 @@ class CohortInput:
 
     def __init__(self, options: dict[str, Any]) -> None:
         self.mutations: tuple[Path, ...] = options.pop("mutations")
-        self.options = options | {"columns": _headers_by_role(options["column"])}
-        del self.options["column"]
+        self.options = _as_keywords(options)
 
     @property
     def is_given(self) -> bool:
@@ -202,6 +202,11 @@ class CohortInput:
 
 
 cohort_options = bundle("mutations", _COHORT_OPTIONS, CohortInput)
+_ROW_FLAGS = (
+    *("--tumor-sample", "--column", "--allow-filter"),
+    *("--min-vaf", "--max-population-af", "--exclude-sites"),
+)
+row_options = bundle("rows", {flag: _COHORT_OPTIONS[flag] for flag in _ROW_FLAGS}, _as_keywords)
 
 
 @dataclass(frozen=True)
