@@ -117,3 +117,35 @@ def test_an_output_below_a_file_is_refused_under_its_own_name(shop):
 def test_a_piped_reference_is_not_called_missing():
     with pytest.raises(InputError, match="cannot be piped"):
         mutsift.open_reference("-")
+
+
+def test_a_query_is_read_under_the_rules_and_sites_of_a_cohort_file(shop):
+    listed = shop.table("sites", "chrom pos ref alt", [snv("", 1)[1:]])
+    rules = ("--min-vaf", 0.2, "--max-population-af", 0.001, "--exclude-sites", listed)
+    file = built(shop, "cohort", shop.maf([snv("A", 0, 0.5)], "vaf"), *rules)
+    cohort = mutsift.read_cohort(file, shop.reference)
+    rows = [snv("Q", 1, 0.5, 0), snv("Q", 2, 0.1, 0), snv("Q", 3, 0.5, 0.005), snv("Q", 4, 0.5, 0)]
+    query = mutsift.read_query(shop.maf(rows, "vaf gnomAD_AF", "query.maf"), cohort)
+    assert skipped(query.mutations) == {"excluded_site": 1, "low_vaf": 1, "common_in_population": 1}
+    bare = shop.table("bare", "chrom pos ref alt", [snv("", 2)[1:]])
+    assert skipped(mutsift.read_query(bare, cohort).mutations) == {}
+
+
+def test_earlier_results_below_an_input_folder_are_not_merged(shop, caplog):
+    folder = shop.folder / "input"
+    results = write(folder / "results" / "report.html", "<html>").parent
+    built(shop, "input/results/cohort.parquet", shop.maf([snv("old", 0)]), "--one-sample")
+    assert mutsift.read_cohort(folder, shop.reference).samples["sample"].tolist() == ["old"]
+    shop.maf([snv("old", 0)], name=results / "patients.tsv")
+    shop.maf([snv("new", 0)], name=folder / "new.maf")
+    cohort = mutsift.read_cohort(folder, shop.reference)
+    assert cohort.samples["sample"].tolist() == ["new"]
+    assert not cohort.account.raw.rules.one_sample
+    assert "passed over 1 cohort file" in caplog.text
+
+
+def test_regions_on_an_unknown_contig_are_named(shop, caplog):
+    _, chrom, pos, *_ = snv("", 0)
+    bed = shop.table("panel.bed", "chrom start end", [(chrom, pos - 1, pos), ("chr1l", 5, 9)])
+    shop.read([snv("A", 0)], panel=bed)
+    assert "1 row, the first on line 3, on contigs that the genome lacks: chr1l" in caplog.text
