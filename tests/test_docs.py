@@ -3,12 +3,14 @@
 import gzip
 import os
 import re
+import shutil
 import subprocess
 import sys
 
 import pytest
 
 from ensembl_mirror import serve_build
+from mutation_files import vcf_text, write
 from support import BIN, REAL_DATA, ROOT, TEST_DATA, needs_real_data, read_tsv
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -35,22 +37,56 @@ def test_the_readmes_example_runs(tmp_path):
     assert (tmp_path / "results" / "report.html").is_file()
 
 
+def run_tutorial(page, build, genome, annotation, folder):
+    with serve_build(folder, build, genome, annotation) as mirror:
+        local = f'command reference-builder "$@" --mirror {mirror} --cache cache'
+        script = [f"reference-builder() {{ {local}; }}", *blocks(page, "bash")]
+        return run_in_shell("\n".join(script), folder).splitlines()
+
+
+def real_genome(build):
+    names = (f"{build}.{name}.gz" for name in ("partial.fa", "gtf"))
+    return [(REAL_DATA / "reference" / name).read_bytes() for name in names]
+
+
 @needs_real_data
 def test_the_tutorial_runs(tmp_path):
+    study = tmp_path / "thca_tcga_pan_can_atlas_2018"
     maf = gzip.decompress((REAL_DATA / "cohorts" / "tcga" / "THCA.mc3.maf.gz").read_bytes())
-    (tmp_path / "data_mutations.txt").write_bytes(maf)
+    write(study / "data_mutations.txt", maf)
     samples = sorted(set(re.findall(r"TCGA-\w\w-\w{4}-\d\d", maf.decode())))
-    rows = "".join(f"{sample[:12]}\t{sample}\tThyroid Cancer\n" for sample in samples)
+    listed = [*samples, "TCGA-00-0000-01"]
+    rows = "".join(f"{sample[:12]}\t{sample}\tThyroid Cancer\n" for sample in listed)
     header = "#Patient Identifier\tSample Identifier\tType\nPATIENT_ID\tSAMPLE_ID\tCANCER_TYPE\n"
-    (tmp_path / "data_clinical_sample.txt").write_text(header + rows)
-    genome, annotation = (REAL_DATA / "reference" / f"GRCh37.{n}.gz" for n in ("partial.fa", "gtf"))
-    with serve_build(tmp_path, "GRCh37", genome.read_bytes(), annotation.read_bytes()) as mirror:
-        local = f'command reference-builder "$@" --mirror {mirror} --cache cache'
-        script = [f"reference-builder() {{ {local}; }}", *blocks("docs/tutorial.md", "bash")]
-        shown = run_in_shell("\n".join(script), tmp_path).splitlines()
+    write(study / "data_clinical_sample.txt", header + rows)
+    write(study / "case_lists/cases_sequenced.txt", "case_list_ids: " + "\t".join(samples))
+    shutil.make_archive(study, "gztar", tmp_path, study.name)
+    shown = run_tutorial("docs/tutorial.md", "GRCh37", *real_genome("GRCh37"), tmp_path)
     assert shown[:2] == ["gene\tmutation\tobserved\tpatients", "BRAF\tp.V600E\t286\t492"]
     assert set(read_tsv(tmp_path / "answers.tsv")["mutation"]) == {"p.K601E", "p.R175H"}
     assert len(read_tsv(tmp_path / "braf.tsv")) > 5_000
+
+
+@needs_real_data
+def test_the_sarek_tutorial_runs(tmp_path):
+    kras = "chr12 25245350 . C T . PASS . GT 0/0 0/1"
+    sheet = ["patient,sample,status,bam,bai"]
+    for name in "ABC":
+        pair = f"{name}t_vs_{name}n"
+        roles = [f"tumor_sample={name}_{name}t", f"normal_sample={name}_{name}n"]
+        files = {
+            "mutect2.filtered": vcf_text(f"{name}_{name}n {name}_{name}t", kras, meta=roles),
+            "strelka.somatic_snvs": vcf_text("NORMAL TUMOR", kras),
+        }
+        for ending, text in files.items():
+            folder = tmp_path / "sarek" / "variant_calling" / ending.partition(".")[0] / pair
+            write(folder / f"{pair}.{ending}.vcf", text)
+        sheet += [f"{name},{name}t,1,t.bam,t.bai", f"{name},{name}n,0,n.bam,n.bai"]
+    write(tmp_path / "samplesheet.csv", "\n".join(sheet))
+    run_tutorial("docs/tutorial-sarek.md", "GRCh38", *real_genome("GRCh38"), tmp_path)
+    scores = read_tsv(tmp_path / "results" / "bscore.tsv")
+    assert scores[["mutation", "observed", "patients"]].to_numpy().tolist() == [["p.G12D", 3, 3]]
+    assert read_tsv(tmp_path / "samples.tsv")["rows"].tolist() == [2, 0] * 3
 
 
 def test_the_python_example_runs():
