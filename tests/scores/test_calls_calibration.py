@@ -1,5 +1,7 @@
 """Driver probabilities and calls in simulations: quick versions of benchmarks/calls.py."""
 
+import subprocess
+import sys
 from dataclasses import replace
 from functools import cache
 
@@ -13,7 +15,7 @@ from mutsift.drivers.table import score_changes
 from mutsift.drivers.verdicts import is_beside_intron
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import MISSENSE, NONSENSE, SILENT, Impact
-from support import REAL_DATA
+from support import REAL_DATA, ROOT
 
 GENE = 7
 
@@ -72,6 +74,22 @@ def test_a_stop_that_nobody_has_is_a_driver_in_a_suppressor_and_nowhere_else(sup
     assert len(unseen) > 10 and (unseen["call"] == "driver").mean() > 0.8
     for others in (in_gene(MISSENSE), in_gene(SILENT), in_gene(NONSENSE, GENE + 1)):
         assert (verdicts(suppressor, others)["call"] != "driver").all()
+
+
+def test_a_missense_change_needs_carriers_near_it_to_be_a_driver():
+    missense = in_gene(MISSENSE)
+    number = missense.codon_number
+    is_planted = (np.arange(len(missense)) % 20 == 0) & (number < 120)
+    is_planted[np.argmax(number == 170)] = True
+    fit = benchmark.fitted(with_planted(missense.ids[is_planted], 1, patients=40))
+    columns = fit.verdicts.columns(missense)
+    is_likely, call = columns["driver_probability"] > 0.5, np.array(columns["call"])
+    carriers = (np.abs(number[:, None] - number) <= 4) @ fit.counts.observed_for(missense)
+    assert np.array_equal(columns["isolated"], is_likely & (carriers < 2))
+    assert columns["isolated"][is_planted][-1] and call[is_planted][-1] == "potential_driver"
+    assert (call[carriers < 2] != "driver").all()
+    assert (call[is_planted] == "driver").mean() > 0.8
+    assert fit.verdicts.summary("codon")["calls"]["driver"] == (call[is_planted] == "driver").sum()
 
 
 def test_a_verdict_does_not_depend_on_what_else_is_asked(suppressor):
@@ -141,3 +159,10 @@ def test_tcga_cohorts(grch37_reference):
         scores = mutsift.score_mutations(cohort)
         assert len(scores.drivers) >= 150 and scores.drivers["gene"].isin(known).mean() >= 0.9
         assert benchmark.inversions(scores.table).empty
+
+
+@pytest.mark.parametrize("script", ["calls.py", "selection.py"])
+def test_the_benchmarks_run(script):
+    command = [sys.executable, ROOT / "benchmarks" / script, "--tiny"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert len(lines) > 10 and all("\t" in line for line in lines)

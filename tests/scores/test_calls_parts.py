@@ -62,7 +62,7 @@ def test_without_a_list_a_change_stands_on_its_own_probability():
 def test_decoys_withhold_the_calls_that_they_match_and_no_stronger_one():
     caller = caller_of([0.9999] + [0.99] * 40, silent=[0.99] * 10)
     assert caller.qvalues(np.array([0.9999, 0.99])) == pytest.approx([1e-4, 25 / 41])
-    facts = caller.summary(np.array([0.9999] + [0.99] * 40), np.full(10, 0.99))
+    facts = caller.summary(np.array([0.9999] + [0.99] * 50), np.arange(51) > 40, np.zeros(51, bool))
     assert facts["calls"]["not_significant"] == 40
     assert (facts["calls"]["driver"], facts["drivers_without_decoys"]) == (1, 41)
 

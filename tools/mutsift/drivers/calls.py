@@ -39,19 +39,29 @@ class Caller:
         rates = np.clip(false / passing, by_model, 1)
         return cls(cutoffs, by_model, np.minimum.accumulate(rates[::-1])[::-1], ratio)
 
-    def qvalues(self, probability: Array, with_decoys: bool = True) -> Array:
-        """Between the cohort's changes, and beyond them, the share runs in a straight line."""
+    def qvalues(
+        self, probability: Array, is_isolated: Array | bool = False, with_decoys: bool = True
+    ) -> Array:
+        """Between the cohort's changes, and beyond them, the share runs in a straight line.
+
+        An isolated change is at most a potential driver.
+        """
         qvalue, rows = np.ones(len(probability)), np.flatnonzero(probability > LEAST_PROBABILITY)
         doubt, rates = 1 - probability[rows], self.checked if with_decoys else self.by_model
         in_list = np.interp(doubt, np.r_[0, self.cutoffs, 1], np.r_[0, rates, 1])
         qvalue[rows] = np.clip(DRIVER * doubt / probability[rows], in_list, 1)
-        return qvalue
+        return np.maximum(qvalue, DRIVER * is_isolated)
 
-    def summary(self, altering: Array, silent: Array) -> dict[str, Any]:
-        """From the probabilities of the cohort's changes of the two kinds."""
-        calls, silent_calls = self._counts(altering), self._counts(silent)
+    def summary(self, probability: Array, is_silent: Array, is_isolated: Array) -> dict[str, Any]:
+        """Of the cohort's changes."""
+        call = calls_of(self.qvalues(probability, is_isolated))
+        calls, silent_calls = (
+            dict(zip(CALLS, np.bincount(call[kind], minlength=len(CALLS)).tolist(), strict=True))
+            for kind in (~is_silent, is_silent)
+        )
         drivers, false = calls["driver"], self.ratio * silent_calls["driver"]
-        by_model = int((self.qvalues(altering, with_decoys=False) < DRIVER).sum())
+        unchecked = self.qvalues(probability, is_isolated, with_decoys=False)
+        by_model = int((unchecked[~is_silent] < DRIVER).sum())
         return {
             "calls": calls,
             "silent_calls": silent_calls,
@@ -60,7 +70,3 @@ class Caller:
             "qvalue_follows_decoys": by_model > drivers,
             "drivers_without_decoys": by_model,
         }
-
-    def _counts(self, probability: Array) -> dict[str, int]:
-        counts = np.bincount(calls_of(self.qvalues(probability)), minlength=len(CALLS))
-        return dict(zip(CALLS, counts.tolist(), strict=True))

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mutsift.arrays import Array, look_up
+from mutsift.arrays import Array, expand_ranges, look_up
 from mutsift.cohort.cohort import Carriers, Cohort
 from mutsift.cohort.counts import LEVELS
 from mutsift.reference.changes import Changes, Level
@@ -76,16 +76,17 @@ class Fractions:
     @classmethod
     def fit(cls, carriers: Carriers[Any], tumours: Tumours) -> Self:
         ids, observed = carriers.changes.ids, carriers.observed
-        owner = np.repeat(np.arange(len(ids)), observed)
-        _, (median,) = quantiles(owner, carriers.vaf, len(ids), 0.5)
-        thousandths = np.nan_to_num(np.rint(median * STEPS), nan=UNKNOWN).astype(np.uint16)
+        first, recurrent = np.cumsum(observed) - observed, np.flatnonzero(observed > 1)
+        rows, owner = expand_ranges(first[recurrent], observed[recurrent])
+        median, vaf, patient = carriers.vaf[first], carriers.vaf[rows], carriers.patient[rows]
+        median[recurrent] = quantiles(owner, vaf, len(recurrent), 0.5)[1][0]
+        thousandths = np.where(np.isnan(median), UNKNOWN, np.rint(median * STEPS)).astype(np.uint16)
 
-        rows = np.flatnonzero((observed > 1)[owner] & np.isfinite(carriers.vaf))
-        recurrent, owner = np.unique(owner[rows], return_inverse=True)
-        vaf, patient = carriers.vaf[rows], carriers.patient[rows]
+        is_known = np.isfinite(vaf)
         usual, clonal = tumours.median[patient], tumours.upper_quartile[patient]
-        low = _evidence(owner, vaf < LOW * usual, np.isfinite(usual))
-        half = _evidence(owner, np.abs(vaf - 0.5) <= NEAR_HALF, clonal < 0.5 - NEAR_HALF)
+        low = _evidence(owner, vaf < LOW * usual, is_known & np.isfinite(usual))
+        is_impure = is_known & (clonal < 0.5 - NEAR_HALF)
+        half = _evidence(owner, np.abs(vaf - 0.5) <= NEAR_HALF, is_impure)
         strong, some = np.log(STRONG_EVIDENCE), np.log(SOME_EVIDENCE)
         flags = np.select(
             [low >= strong, half >= strong, low >= some, half >= some],

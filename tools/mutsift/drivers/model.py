@@ -87,10 +87,8 @@ def fit_model(
     per_type = cohort.has_several_types if per_type is None else per_type
     fits: dict[str, GroupModel] = {}
     for group in track(cohort.groups(per_type), "Fitting", 1 + per_type * len(cohort.fitted_types)):
-        pooled = fits[POOLED].background if fits else None
-        fits[group.name] = _fit_group(
-            group, level, mutability or MutabilityModel(), effects, pooled
-        )
+        pool = fits.get(POOLED)
+        fits[group.name] = _fit_group(group, level, mutability or MutabilityModel(), effects, pool)
     return Model(cohort.reference, fits, Origin.of(cohort))
 
 
@@ -99,17 +97,21 @@ def _fit_group(
     level: Level,
     mutability: MutabilityModel,
     effects: Effects | None,
-    pooled: Background | None,
+    pool: GroupModel | None,
 ) -> GroupModel:
     profile = build_profile(cohort)
     mutabilities = mutability.for_cohort(cohort, profile)
     prior = None if mutability.profile is None else mutabilities.rates
-    backgrounds = fit_backgrounds(cohort, prior, pooled)
+    backgrounds = fit_backgrounds(cohort, prior, pool.background if pool else None)
     background, reads = backgrounds.substitutions, backgrounds.reads
     indels = fit_indels(cohort, background, backgrounds.indels, mutabilities)
     genes, selection = side_by_side(
         lambda: fit_genes(cohort, backgrounds),
-        lambda: fit_selection(background).with_effects(effects),
+        lambda: (
+            pool.selection.lent_to(background)
+            if pool
+            else fit_selection(background).with_effects(effects)
+        ),
     )
     levels: list[Level] = ["codon", *([level] if level != "codon" else [])]
     shares = {
@@ -117,7 +119,7 @@ def _fit_group(
         for each, events in indels.seen.items()
         if each in levels
     }
-    verdicts = fit_verdicts(selection, genes.probability, reads, levels, shares)
+    verdicts = fit_verdicts(cohort, selection, genes.probability, reads, shares)
     return GroupModel(
         cohort.name, profile, mutabilities, background, genes, selection, indels, verdicts
     )

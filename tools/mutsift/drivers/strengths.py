@@ -36,7 +36,7 @@ USUAL_WEIGHTS = np.array(
     ]
 )
 DEVIATION = 0.5
-SEEN_ROWS = 3000
+SEEN_ROWS = 2000
 # The genes that the weights are fitted to are at least this likely to be selected.
 LIKELY = 0.5
 

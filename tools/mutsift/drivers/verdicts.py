@@ -8,8 +8,10 @@ import pyarrow as pa
 
 from mutsift.arrays import Array
 from mutsift.background.fit import Background
+from mutsift.cohort.cohort import Cohort
 from mutsift.drivers.calls import CALLS, DRIVER, Caller, calls_of
 from mutsift.drivers.flags import FLAGS, Reads
+from mutsift.drivers.places import Places
 from mutsift.drivers.selection.fit import BLOCK, Selection, protein_changes
 from mutsift.drivers.selection.tallies import rows_in_genes
 from mutsift.drivers.strengths import LIKELY, Strengths, evidence_for, fit_strengths
@@ -38,6 +40,7 @@ class Verdicts:
     gene_probability: Array
     strengths: Strengths
     reads: Reads
+    places: Places
     callers: dict[Level, Caller] = field(default_factory=dict)
     facts: dict[Level, dict[str, Any]] = field(default_factory=dict)  # `Caller.summary`
 
@@ -61,11 +64,13 @@ class Verdicts:
     def judge(self, changes: Changes | Events, share: Array) -> dict[str, Any]:
         """`share` is the probability of each change if its gene is selected."""
         probability = self.probability(changes, share)
-        qvalue = self.callers[changes.level].qvalues(probability)
+        is_isolated = self.is_isolated(changes, probability)
+        qvalue = self.callers[changes.level].qvalues(probability, is_isolated)
         return {
             "driver_probability": probability,
             "qvalue": qvalue,
             "call": labelled(calls_of(qvalue), CALLS),
+            "isolated": is_isolated,
             "in_selected_gene": self.gene_probability[changes.gene] >= LIKELY,
             "vaf": pa.array(self.reads.vaf(changes), from_pandas=True),
             "flags": labelled(self.reads.flags(changes), FLAGS),
@@ -73,6 +78,12 @@ class Verdicts:
 
     def probability(self, changes: Changes | Events, share: Array) -> Array:
         return share * self.gene_probability[changes.gene] * ~self.reads.is_withheld(changes)
+
+    def is_isolated(self, changes: Changes | Events, probability: Array) -> Array:
+        """Which changes are likely drivers on their gene's word alone."""
+        rows, is_isolated = np.flatnonzero(probability >= LIKELY), np.zeros(len(changes), bool)
+        is_isolated[rows] = self.places.is_isolated(changes.take(rows))
+        return is_isolated
 
     def share(self, changes: Changes) -> Array:
         """That of the protein change; 0 in an unselected gene, and where nobody was sequenced."""
@@ -101,48 +112,53 @@ class Verdicts:
 
 
 def fit_verdicts(
+    cohort: Cohort,
     selection: Selection,
     gene_probability: Array,
     reads: Reads,
-    levels: list[Level],
-    events: dict[Level, tuple[Events, Array]] | None = None,
+    events: dict[Level, tuple[Events, Array]],
 ) -> Verdicts:
-    """`events` has the cohort's indels and multi-base changes, and the `share` of each."""
+    """`events` has each level to be called, with the cohort's indels and the `share` of each."""
     gene_probability = gene_probability * (gene_probability >= NEGLIGIBLE)
     plain, background = replace(selection, effects=None), selection.background
-    # Effects only move changes along the list, so a gene without them keeps its calls.
-    without = Verdicts(plain, gene_probability, fit_strengths(plain, gene_probability), reads)
-    verdicts = replace(without, selection=selection)
+    strengths = fit_strengths(plain, gene_probability)
+    places = Places.of(cohort, reads, gene_probability >= LIKELY)
+    verdicts = Verdicts(selection, gene_probability, strengths, reads, places)
     expected = background.by_gene.sum(axis=0)
     ratio = float(expected.sum() / expected[Impact.SILENT] - 1) if background.has_silent else 0
 
     callers, facts = {}, {}
-    for level in levels:
-        others = events[level] if events else None
-        altering, silent, decoys = _listed(without, level, others)
-        callers[level] = Caller.fit(altering, decoys, ratio)
+    for level, others in events.items():
+        # Effects only move changes along the list, so a gene without them keeps its calls.
+        probability, is_silent, is_isolated, decoys = _seen(
+            replace(verdicts, selection=plain), *others
+        )
+        callers[level] = Caller.fit(probability[~is_silent], decoys, ratio)
         if selection.effects is not None:
-            altering, silent, _ = _listed(verdicts, level, others)
-        facts[level] = callers[level].summary(altering, silent)
+            probability, is_silent, is_isolated, _ = _seen(verdicts, *others)
+        facts[level] = callers[level].summary(probability, is_silent, is_isolated)
     return replace(verdicts, callers=callers, facts=facts)
 
 
-def _listed(
-    verdicts: Verdicts, level: Level, others: tuple[Events, Array] | None
-) -> tuple[Array, Array, Array]:
-    """The probabilities of the cohort's non-silent changes, its silent ones, and the decoys."""
-    seen = verdicts.background.counts.seen[level]
+def _seen(verdicts: Verdicts, events: Events, share: Array) -> tuple[Array, Array, Array, Array]:
+    """The arguments of `Caller.summary` for the cohort's changes, and the decoys' probabilities."""
+    seen = verdicts.background.counts.seen[events.level]
     rows, probability = rows_in_genes(seen, verdicts.gene_probability > 0), np.zeros(len(seen))
-    changes, is_silent = seen.take(rows), seen.impact == Impact.SILENT
+    changes = seen.take(rows)
     probability[rows] = verdicts.probability(changes, verdicts.share(changes))
-    decoys = probability[rows[is_silent[rows] & ~is_beside_intron(changes)]]
-    if others is not None:
-        events, share = others
-        # An indel takes over the row of the substitution that makes the same protein.
-        stays = ~np.isin(seen.ids, events.twin) if level == "codon" else slice(None)
-        probability = np.append(probability[stays], verdicts.probability(events, share))
-        is_silent = np.append(is_silent[stays], events.impact == Impact.SILENT)
-    return probability[~is_silent], probability[is_silent], decoys
+    silent = rows[changes.impact == Impact.SILENT]
+    decoys = probability[silent[~is_beside_intron(seen.take(silent))]]
+    # An indel takes over the row of the substitution that makes the same protein.
+    stays = ~np.isin(seen.ids, events.twin) if events.level == "codon" else slice(None)
+    of_events = verdicts.probability(events, share)
+    return (
+        np.append(probability[stays], of_events),
+        np.append(seen.impact[stays], events.impact) == Impact.SILENT,
+        np.append(
+            verdicts.is_isolated(seen, probability)[stays], verdicts.is_isolated(events, of_events)
+        ),
+        decoys,
+    )
 
 
 def is_beside_intron(changes: Changes) -> Array:
@@ -151,7 +167,8 @@ def is_beside_intron(changes: Changes) -> Array:
     first_codon, introns = (reference.genes[name].to_numpy() for name in ("first_codon", "introns"))
     start = reference.coding_bounds[:-1] - 3 * (first_codon - 1)
     after = np.repeat(start, introns) + reference.intron_offsets
-    return np.isin(changes.ids // SLOTS, np.append(after - 1, after) // 3)
+    first = changes.ids // SLOTS * 3
+    return np.searchsorted(after, first + 3, side="right") > np.searchsorted(after, first)
 
 
 def smallest_callable_count(background: Background, tests: int) -> int | None:

@@ -1,6 +1,6 @@
 """The figures of driver calls, drawn from one group's rows of the ranked table."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from mutsift.arrays import Array
 from mutsift.figures.canvas import BLUE, GREY, INK, ORANGE, VERMILION, heading, house_style, short
-from mutsift.reference.changes import Level
-from mutsift.reference.codons import Impact
-from mutsift.reference.index import SiteCounts
+from mutsift.figures.quantiles import Possible, qq_points
+from mutsift.reference.codons import CONSEQUENCES
 
 if TYPE_CHECKING:
     from mutsift.cohort.cohort import Cohort
@@ -29,33 +27,6 @@ CALL_COLOURS = {
     "passenger": GREY,
 }
 MOST_MUTATIONS = 20
-POINTS = 400
-
-
-class Possible(NamedTuple):
-    """How many changes were tested, whether or not a patient has them."""
-
-    silent: float
-    non_silent: float
-
-    @classmethod
-    def of(cls, counts: SiteCounts, level: Level) -> "Possible":
-        by_gene = counts.changes(level)
-        silent = int(by_gene[:, Impact.SILENT].sum())
-        return cls(silent, int(by_gene.sum()) - silent)
-
-
-def qq_points(pvalues: Array, possible: float) -> tuple[Array, Array]:
-    """Expected and observed -log10 p at ranks thinned on a log scale.
-
-    The changes that nobody has take the last ranks, with p = 1, and are not drawn.
-    """
-    ordered = np.sort(pvalues[~np.isnan(pvalues)])
-    if not len(ordered):
-        return ordered, ordered
-    ranks = np.unique(np.geomspace(1, len(ordered), POINTS).round().astype(np.intp))
-    observed = -np.log10(np.maximum(ordered[ranks - 1], np.finfo(float).tiny))
-    return -np.log10(ranks / (max(possible, len(ordered)) + 1)), observed
 
 
 @house_style()
@@ -72,10 +43,17 @@ def calls_figure(rows: pd.DataFrame, possible: Possible | None) -> Figure:
     """The leading mutations, and the Q-Q plot if the rows are all that the cohort shows."""
     figure = Figure((5.5 if possible is None else 10, 4.4), layout="constrained")
     panels = figure.subplots(1, 1 if possible is None else 2, squeeze=False)[0]
-    _draw_leaders(panels[0], rows[rows["consequence"] != "silent"].head(MOST_MUTATIONS))
+    _draw_leaders(panels[0], _leaders(rows[rows["consequence"] != "silent"]))
     if possible is not None:
         _draw_qq(panels[1], rows, possible)
     return figure
+
+
+def _leaders(rows: pd.DataFrame) -> pd.DataFrame:
+    """The commonest drivers, and then the head of the table."""
+    is_driver = rows["call"] == "driver"
+    drivers = rows[is_driver].nlargest(MOST_MUTATIONS, "observed")
+    return pd.concat([drivers, rows[~is_driver].head(MOST_MUTATIONS - len(drivers))])
 
 
 def _draw_leaders(axes: Axes, rows: pd.DataFrame) -> None:
@@ -85,7 +63,7 @@ def _draw_leaders(axes: Axes, rows: pd.DataFrame) -> None:
     axes.set_yticks(places, names, size=8)
     axes.set(xlabel="Patients", ylim=(max(len(rows), MOST_MUTATIONS / 2) - 0.4, -0.6))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    heading(axes, "Non-silent changes with the strongest evidence" if calls else "No such change")
+    heading(axes, "The leading non-silent changes" if calls else "No such change")
     keys = [
         Patch(color=c, label=n.replace("_", " ")) for n, c in CALL_COLOURS.items() if n in calls
     ]
@@ -93,6 +71,8 @@ def _draw_leaders(axes: Axes, rows: pd.DataFrame) -> None:
 
 
 def _draw_qq(axes: Axes, rows: pd.DataFrame, possible: Possible) -> None:
+    # Only substitutions can be counted among all that are possible.
+    rows = rows[rows["consequence"].isin(CONSEQUENCES)]
     is_silent, pvalues = (
         (rows["consequence"] == "silent").to_numpy(),
         rows["pvalue"].to_numpy(float),

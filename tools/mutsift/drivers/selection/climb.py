@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 MOST_STEPS = 200
 # In units of log likelihood, for rows of weight 1.
-TOLERANCE = 0.03
+TOLERANCE = 0.3
 
 
 def climb(
@@ -28,24 +28,23 @@ def climb(
     """
     stands_for = stands_for.astype(designs[0].dtype)
 
-    def posterior(weights: Array) -> tuple[float, Array, Sequence[Array]]:
-        logs, scores = evaluate(weights)
-        pull = precision * (weights - usual)
-        value = (logs * stands_for).sum(dtype=float) - pull @ (weights - usual) / 2
-        slope = [d @ (score * stands_for) for d, score in zip(designs, scores, strict=True)]
-        return value, np.concatenate(slope) - pull, scores
-
-    value, _, scores = posterior(usual)
-    # A thinned sample is only so exact; climbing further would fit its noise.
-    tolerance = TOLERANCE * np.average(stands_for, weights=np.square(scores[0]) + 1e-12)
-    rows = np.vstack([d * score for d, score in zip(designs, scores, strict=True)])
-    curvature = rows * stands_for @ rows.T + precision * np.eye(len(usual))
+    logs, start = evaluate(usual)
+    rows = np.vstack([d * score for d, score in zip(designs, start, strict=True)])
+    # A row that stands for many is still one row. Each weight is held as much more firmly as its
+    # evidence is thinned, and the climb stops sooner, or both would fit the sample's noise.
+    information = np.square(rows) * stands_for + 1e-12
+    precision = precision * (information @ stands_for) / information.sum(axis=1)
+    tolerance = TOLERANCE * np.average(stands_for, weights=information[0])
+    curvature = rows * stands_for @ rows.T + np.diag(precision)
     # In units of the curvature that the rows' scores show, a slope tells what is left to gain.
     unit = np.linalg.inv(np.linalg.cholesky(curvature)).T
 
     def loss(step: Array) -> tuple[float, Array]:
-        height, slope, _ = posterior(usual + unit @ step)
-        return value - height, -slope @ unit
+        shift = unit @ step
+        moved, scores = evaluate(usual + shift) if step.any() else (logs, start)
+        gain = ((moved - logs) * stands_for).sum(dtype=float) - precision @ shift**2 / 2
+        slope = [d @ (score * stands_for) for d, score in zip(designs, scores, strict=True)]
+        return -gain, (precision * shift - np.concatenate(slope)) @ unit
 
     # A lattice's kinks defeat a long line search, when next to nothing is left to gain.
     options = {"gtol": np.sqrt(tolerance / 4), "ftol": 1e-5, "maxls": 10, "maxiter": MOST_STEPS}

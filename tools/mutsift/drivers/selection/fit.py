@@ -4,6 +4,7 @@ selection, low, high = fit_selection(fit_background(cohort)).estimate(changes)
 """
 
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +22,8 @@ from mutsift.reference.changes import Changes
 from mutsift.reference.codons import Impact
 
 COLUMNS = ("selection", "selection_low", "selection_high")
+# Fewer distinct changes would leave the usual weights about as they are.
+LEAST_CHANGES = 500
 # Few enough for the features of a block to stay in the processor's cache.
 BLOCK = 1 << 15
 # The expected count of a change that the data could not have shown: its posterior is its prior.
@@ -102,6 +105,11 @@ class Selection:
                     prior += _sums(features, self.effect_weights) * features.has_effect
                 yield rows, prior[0], prior[1]
 
+    def lent_to(self, background: Background) -> "Selection":
+        """A cancer type takes its pool's weights. Its features and counts are its own."""
+        weights, effect_weights = deepcopy((self.weights, self.effect_weights))
+        return Selection(background, weights, self.effects, effect_weights)
+
     def with_effects(self, effects: Effects | None, terms: Terms = EFFECT_TERMS) -> "Selection":
         """Effects add terms of their own, so that a change without one keeps its prior."""
         if effects is None:
@@ -136,6 +144,8 @@ def fit_selection(
     rows: int = SEEN_ROWS,
 ) -> Selection:
     """The other arguments are for comparing models; `rows` is the size of the fitted sample."""
+    if len(background.counts.seen["codon"]) < LEAST_CHANGES:
+        return Selection(background, dict(terms))
     tallies = Tallies(background)
     changes, expected, stands_for = sample_changes(tallies, rows)
     counts, weights = tallies.count_of(changes), dict(terms)

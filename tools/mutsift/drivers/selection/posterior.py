@@ -5,11 +5,12 @@ keep its own rate while the changes around it are shrunken.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import gammaln
 
-from mutsift.arrays import Array
+from mutsift.arrays import Array, run_starts
 
 # The log density of a log ratio, given the scale. It must be concave.
 Prior = Callable[[Array, Array], Array]
@@ -87,6 +88,12 @@ def _cover(
     return at, step, height
 
 
+@lru_cache(maxsize=256)
+def _known_nodes(count: int, prior: Prior) -> Array:
+    """What `integrate` has given for one count, node x 4, and NaN elsewhere. Groups share it."""
+    return np.full((LOCATIONS[2] * LOG_SCALES[2], 4), np.nan, dtype=np.float32)
+
+
 class Lattice:
     """`integrate` for a fixed array of counts, interpolated between the nodes of a grid.
 
@@ -99,7 +106,7 @@ class Lattice:
         self._shape = (len(self._counts), LOCATIONS[2], LOG_SCALES[2])
         self._plane = ((np.cumsum(is_present) - 1) * LOCATIONS[2] * LOG_SCALES[2])[counts]
         self._values = np.zeros((4, np.prod(self._shape)), dtype=np.float32)
-        self._has_node, self._has_cell = np.zeros((2, np.prod(self._shape)), dtype=bool)
+        self._has_cell = np.zeros(np.prod(self._shape), dtype=bool)
 
     def likelihood(self, location: Array, log_scale: Array) -> tuple[Array, Array, Array]:
         """Each count's log probability, and its slopes in the location and the log scale."""
@@ -131,14 +138,27 @@ class Lattice:
         new = cell[~self._has_cell.take(cell)]
         if len(new):
             self._has_cell[new] = True
-            nodes = np.unique(np.unique(new)[:, None] + [0, 1, width, width + 1])
-            nodes = nodes[~self._has_node[nodes]]
-            self._has_node[nodes] = True
-            plane, row, column = np.unravel_index(nodes, self._shape)
-            location, log_scale = LOCATIONS[0] + row * LOCATIONS[1], column * LOG_SCALES[1]
-            scale = np.exp(LOG_SCALES[0] + log_scale)
-            self._values[:, nodes] = integrate(self._counts[plane], location, scale, self._prior).T
+            self._fill(np.unique(np.unique(new)[:, None] + [0, 1, width, width + 1]))
         return cell, along, across
+
+    def _fill(self, nodes: Array) -> None:
+        plane, node = np.divmod(nodes, LOCATIONS[2] * LOG_SCALES[2])
+        firsts = np.flatnonzero(run_starts(plane))
+        tables = [
+            _known_nodes(count, self._prior) for count in self._counts[plane[firsts]].tolist()
+        ]
+        parts = np.split(np.arange(len(nodes)), firsts[1:])
+        values = np.concatenate(
+            [table[node[rows]] for table, rows in zip(tables, parts, strict=True)]
+        )
+        if (new := np.flatnonzero(np.isnan(values).any(axis=1))).size:
+            row, column = np.divmod(node[new], LOG_SCALES[2])
+            location = LOCATIONS[0] + row * LOCATIONS[1]
+            scale = np.exp(LOG_SCALES[0] + column * LOG_SCALES[1])
+            values[new] = integrate(self._counts[plane[new]], location, scale, self._prior)
+            for table, rows in zip(tables, parts, strict=True):
+                table[node[rows]] = values[rows]
+        self._values[:, nodes] = values.T
 
 
 def _place(values: Array, grid: tuple[float, float, int]) -> tuple[Array, Array]:
