@@ -62,7 +62,8 @@ class Effects:
 
         A gene whose scores are all alike has nothing to rank, and is left out.
         """
-        genes, levels, offsets, steps = [], [np.empty((0, COLUMNS), np.uint8)], [], []
+        genes, offsets, steps = [], [], []
+        levels: list[Array] = [np.empty((0, COLUMNS), np.uint8)]
         for gene, table in scores:
             is_scored = ~np.isnan(table)
             known = table[is_scored].astype(np.float64)
@@ -125,7 +126,9 @@ class Effects:
         genes = np.arange(len(self.reference.genes)) if genes is None else genes
         scored = np.zeros(len(self.reference.genes), np.int64)
         scored[self.genes] = [np.count_nonzero(self.levels[a:b]) for a, b in pairwise(self.bounds)]
-        possible = [_MISSENSE_CHANGES[gene_states(self.reference, gene)].sum() for gene in genes]
+        possible = [
+            _MISSENSE_CHANGES[gene_states(self.reference, gene)].sum() for gene in genes.tolist()
+        ]
         names = self.reference.genes[["gene", "transcript"]].take(genes).reset_index(drop=True)
         return names.assign(missense_changes=possible, scored=scored[genes])
 

@@ -42,7 +42,7 @@ def effects_from_esm(
     log.info(f"Scoring {counted(residues, 'residue')} in {counted(len(genes), 'gene')}.")
 
     def scores(finished: sqlite3.Connection) -> Iterator[tuple[int, Array]]:
-        for done, gene in enumerate(track(genes, "Proteins", len(genes)), start=1):
+        for done, gene in enumerate(track(genes.tolist(), "Proteins", len(genes)), start=1):
             key = f"{identity} {sequence_digest(reference, gene)}"
             row = finished.execute("SELECT scores FROM genes WHERE key = ?", [key]).fetchone()
             if row is None:
