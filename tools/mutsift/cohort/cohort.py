@@ -219,7 +219,7 @@ class Cohort:
     def fitted_types(self) -> list[str]:
         """The cancer types with enough patients to be fitted apart from the pool."""
         sizes = self.samples.groupby("cancer_type")["patient"].nunique()
-        least = 1
+        least = self.account.raw.rules.least_type_size
         return [name for name in self.cancer_types if sizes[name] >= least]
 
     def groups(self, per_type: bool = True) -> Iterator["Cohort"]:

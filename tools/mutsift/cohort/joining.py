@@ -123,8 +123,9 @@ def _clusters(
     calls = _as_written(variants, loci, rows)
     order = np.lexsort((-calls.end, calls.ref.lengths > 0, calls.start, sample[rows]))
     rows, calls = rows[order], calls.take(order)
-    # Two alleles of the very same bases exclude each other.
+    # Two alleles of the very same bases exclude each other, and so do two lengths of one repeat.
     is_linked = ~run_starts(sample[rows]) & run_starts(calls.start, calls.end)
+    is_linked &= run_starts(low[rows], high[rows], calls.is_plain)
     is_linked &= _may_share_a_molecule(*(variants[c].to_numpy()[rows] for c in ("vaf", "phase")))
     while True:
         gap = low[rows] - _reach_before(high[rows], np.cumsum(~is_linked))
