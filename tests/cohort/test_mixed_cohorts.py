@@ -147,3 +147,21 @@ def test_a_file_that_can_show_no_mutation_is_not_in_n(shop):
     foreign = shop.table("foreign", HEADER, [("D", "scaffold9", 5, bases(sites()[0]), "-")])
     cohort = mutsift.read_cohort([sound, germline, foreign], shop.reference)
     assert cohort.samples["sample"].tolist() == ["A", "B"]
+
+
+@pytest.mark.parametrize(
+    ("meta", "verdicts", "superseded"),
+    [
+        (["filtering_status=Warning"], ["PASS"], 12),
+        ([], ["PASS", "weak"], 12),
+        ([], ["PASS"] * 10, 12),
+        ([], ["PASS"], 0),  # as a second caller might give
+    ],
+)
+def test_raw_calls_yield_to_their_filtered_copy(shop, meta, verdicts, superseded):
+    raw = (record(site, ".", "0/1") for site in range(12))
+    judged = (record(site, verdict, "0/1") for site, verdict in enumerate(verdicts))
+    write(shop.folder / "in/raw/S.vcf", vcf_text("S", *raw, meta=meta))
+    write(shop.folder / f"in/done/S{'' if meta else '.x'}.vcf", vcf_text("S", *judged))
+    cohort = mutsift.read_cohort(shop.folder / "in", shop.reference)
+    assert skipped(cohort).get("superseded", 0) == superseded

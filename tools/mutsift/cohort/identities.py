@@ -10,19 +10,25 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
+from mutsift.arrays import Array, run_starts
+from mutsift.cohort.filters import failed_flags
 from mutsift.cohort.inputs import Input
 from mutsift.cohort.ledger import Reason
 from mutsift.cohort.raw import Remarks
 from mutsift.cohort.readers.rows import UNNAMED, Rows, Sample
 from mutsift.cohort.readers.vcf import UNFILTERED
+from mutsift.cohort.rules import Rules
 from mutsift.errors import InputError, counted, some_of
-from mutsift.io.cells import categorical, codes_of, per_value, values_of
+from mutsift.io.cells import MISSING, categorical, codes_of, per_value, values_of
 from mutsift.io.tables import recode
 
 log = logging.getLogger(__name__)
 
 # Until all files are known, an unnamed sample goes by this and its path. No real name starts so.
 _AWAITS_NAME = "\t"
+# A filtered copy repeats the raw records. A few that all pass may be a second caller's instead.
+SHARE_OF_A_COPY, MIN_ROWS_OF_A_COPY = 0.95, 10
+_VCF_NAME = re.compile(r"\.[vb]cf\b", re.I)
 _ENDINGS = re.compile(
     r"(\.(vcf|bcf|maf|tsv|csv|txt|tab|dat|xlsx?|avinput|hg\d\d_multianno"
     r"|gz|bgz|bz2|xz|zst))+$",
@@ -162,24 +168,56 @@ def with_roles(samples: list[Sample], remarks: Remarks) -> list[Sample]:
     ]
 
 
+def file_label(rows: Rows, given: Input) -> str:
+    """Without its folder, the name is the same on every machine and in every work folder.
+
+    Raw calls are marked, since their filtered copy may have the same name in another folder.
+    """
+    return given.known_as.name + " (unfiltered)" * (UNFILTERED in rows.warnings)
+
+
 def without_superseded(
     variants: pd.DataFrame, warnings: list[tuple[str, str]]
 ) -> tuple[pd.DataFrame, list[tuple[str, str]]]:
-    """Skip a caller's raw output for the samples that other files hold too, as after filtering."""
-    raw_files = {name for warning, name in warnings if warning == UNFILTERED}
-    if not raw_files:
+    """Skip a caller's raw output where the sample's filtered calls are there too."""
+    if len(values_of(variants["file"])) < 2:
         return variants, warnings
-    is_raw, sample = (
-        per_value(variants["file"], raw_files.__contains__),
-        codes_of(variants["sample"]),
-    )
-    has_other = np.bincount(sample[~is_raw], minlength=len(values_of(variants["sample"]))) > 0
-    is_superseded = is_raw & has_other[sample]
+    is_superseded = _judged_elsewhere(variants)
+    if raw_files := {name for warning, name in warnings if warning == UNFILTERED}:
+        is_raw = per_value(variants["file"], raw_files.__contains__)
+        sample, samples = codes_of(variants["sample"]), len(values_of(variants["sample"]))
+        is_superseded |= is_raw & (np.bincount(sample[~is_raw], minlength=samples) > 0)[sample]
+        gone = raw_files.difference(variants["file"][is_raw & ~is_superseded].unique())
+        warnings = [(warning, name) for warning, name in warnings if name not in gone]
+    if not is_superseded.any():
+        return variants, warnings
     flaws = [*values_of(variants["flaw"]), Reason.superseded.name]
     codes = np.where(is_superseded, len(flaws) - 1, codes_of(variants["flaw"]))
-    gone = raw_files.difference(variants["file"][is_raw & ~is_superseded].unique())
-    remaining = [(warning, name) for warning, name in warnings if name not in gone]
-    return variants.assign(flaw=categorical(codes, flaws)), remaining
+    return variants.assign(flaw=categorical(codes, flaws)), warnings
+
+
+def _judged_elsewhere(variants: pd.DataFrame) -> Array:
+    """The rows of a VCF without FILTER verdicts, whose records another file repeats with them."""
+    file, names = codes_of(variants["file"]), values_of(variants["file"])
+    is_raw = np.array([bool(_VCF_NAME.search(name)) for name in names])
+    if is_raw.any():
+        has_verdict = per_value(variants["filter"], lambda flags: flags not in MISSING)
+        is_judged = np.bincount(file[has_verdict], minlength=len(names)) > 0
+        is_raw &= ~is_judged
+    if not (is_raw.any() and is_judged.any()):
+        return np.zeros(len(file), dtype=bool)
+    sample, is_raw, is_judged = codes_of(variants["sample"]), is_raw[file], is_judged[file]
+    keys = (codes_of(variants[name]) for name in ("chrom", "ref", "alt"))
+    change = np.cumsum(run_starts(variants["pos"].to_numpy(), sample, *keys)) - 1
+    part = sample.astype(np.int64) * len(names) + file
+    origin = np.full(change[-1] + 1, -1)
+    origin[change[is_raw]] = part[is_raw]
+    fails = per_value(variants["filter"], lambda flags: bool(failed_flags(flags, Rules())))
+    judged = pd.DataFrame({"part": part, "origin": origin[change], "fails": fails})[is_judged]
+    pairs = judged.groupby(["part", "origin"])["fails"].agg(["size", "any"]).reset_index()
+    is_copy = pairs["size"] >= SHARE_OF_A_COPY * pairs.groupby("part")["size"].transform("sum")
+    is_copy &= pairs["any"] | (pairs["size"] >= MIN_ROWS_OF_A_COPY)
+    return np.isin(part, pairs["origin"][is_copy])
 
 
 def refuse_namesakes(files: dict[Input, Rows]) -> None:

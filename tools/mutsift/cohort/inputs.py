@@ -38,9 +38,6 @@ _NAMELESS = re.compile(r"-|/dev/stdin|/(dev|proc/self)/fd/\d+")
 _INDEX = re.compile(r"\.(tbi|csi|idx|gzi|md5|stats)$", re.I)
 # A file with such a name is never passed over: if it cannot be read, that is an error.
 _CLAIMS_MUTATIONS = re.compile(r"\.(vcf|bcf|maf)(\.(b?gz|bz2|xz|zst))?$", re.I)
-# Strelka's germline calls lie beside its somatic ones. Only files so named are opened twice.
-_MAY_BE_GERMLINE = re.compile(r"(variants|genome|germline).*\.vcf", re.I)
-_SAYS_GERMLINE = re.compile(rb"^##content=.*germline", re.M)
 _RESULT_TABLES = ("bscore.tsv", "patients.tsv", "unscored.tsv", "entropy.tsv")
 
 
@@ -49,7 +46,7 @@ class Input:
     """A mutation file or study. `sample` and `cancer_type`, where set, overrule what it says.
 
     `name` is its real name, where a workflow system has stored it under another.
-    `names_type` is --by-file.
+    `names_type` is --by-file, and `is_found` says that only a folder above it was named.
     """
 
     path: Path
@@ -57,6 +54,7 @@ class Input:
     cancer_type: str = ""
     name: str = ""
     names_type: bool = False
+    is_found: bool = field(default=False, compare=False)
     frame: pd.DataFrame | None = field(default=None, compare=False, repr=False)
 
     @property
@@ -86,7 +84,8 @@ def gather_inputs(
     named = []
     for number, table in enumerate(tables, start=1):
         if not isinstance(table, pd.DataFrame):
-            named += map(Input, _files_at(Path(table), columns))
+            files = _files_at(Path(table), columns)
+            named += [Input(file, is_found=file != Path(table)) for file in files]
         elif by_file:
             cause = "a data frame has no name that by_file could take for the cancer type"
             raise InputError(cause, "Give it a cancer_type column")
@@ -124,7 +123,7 @@ def _listed_inputs(listed: TableLike, columns: Mapping[str, str] | None) -> dict
             raise InputError(cause, remedy, path=table.name, line=line)
         facts = {name: text for name, text in row.items() if text not in MISSING}
         for file in _files_at(path, columns):
-            given = Input(file, **facts)
+            given = Input(file, **facts, is_found=file != path)
             if given.name and file != path:  # it is the folder's name
                 given = replace(given, name=str(given.name / file.relative_to(path)))
             if replace(inputs.setdefault(os.path.realpath(file), given), path=file) != given:
@@ -160,8 +159,6 @@ def _files_at(path: Path, columns: Mapping[str, str] | None) -> list[Path]:
     if others:
         gist = f"{path}: passed over {counted(len(others), 'file')} in no mutation format"
         warn_of(log, gist, others)
-    if germline := passed_over("germline"):
-        warn_of(log, f"{path}: passed over {counted(len(germline), 'germline VCF')}", germline)
     if stored and is_raw:
         gist = f"{path}: passed over {counted(len(stored), 'cohort file')} among the mutation files"
         warn_of(log, gist, passed_over("cohort"), "To merge one, name it.")
@@ -184,14 +181,11 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
 def _kind_of(file: Path, columns: Mapping[str, str] | None) -> str:
     if file.name.startswith(".") or _INDEX.search(file.name):
         return "routine"
-    is_claimed = file.is_dir() or _CLAIMS_MUTATIONS.search(file.name)
-    if is_claimed and not _MAY_BE_GERMLINE.search(file.name):
+    if file.is_dir() or _CLAIMS_MUTATIONS.search(file.name):
         return "mutations"
     if not file.is_file() or not file.stat().st_size:
-        return "mutations" if is_claimed else "other"
+        return "other"
     with open_source(file) as source:
-        if is_claimed:
-            return "germline" if _SAYS_GERMLINE.search(source.head) else "mutations"
         if is_cohort_file(source):
             return "cohort"
         return "table" if holds_mutations(source, columns) else "other"

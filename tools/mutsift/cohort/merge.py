@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from mutsift.cohort.identities import (
     as_listed,
+    file_label,
     refuse_namesakes,
     with_names,
     with_roles,
@@ -21,7 +22,7 @@ from mutsift.cohort.panels import Panels, adopt_panels, assign_panels
 from mutsift.cohort.raw import RawCohort, Remarks
 from mutsift.cohort.readers.detect import read_rows
 from mutsift.cohort.readers.dialects import check_roles
-from mutsift.cohort.readers.rows import UNNAMED, Rows, Sample, is_generic
+from mutsift.cohort.readers.rows import UNNAMED, GermlineFile, Rows, Sample, is_generic
 from mutsift.cohort.rules import Rules
 from mutsift.cohort.sample_sheet import (
     Sheet,
@@ -46,6 +47,7 @@ log = logging.getLogger(__name__)
 
 # The roles of --column that any column of a stored sample sheet can take later.
 GROUPING_ROLES = ("patient", "cancer_type")
+_PASSED_OVER = "hold germline calls, and were passed over"
 
 
 @dataclass(eq=False)
@@ -61,7 +63,20 @@ class _Reader:
     attributes: list[pd.DataFrame] = field(default_factory=list)
     excluded: list[pd.DataFrame | None] = field(default_factory=list)
 
-    def read(self, given: Input) -> Rows:
+    def read_all(self, inputs: Sequence[Input]) -> dict[Input, Rows]:
+        """A pipeline's folder holds the normals' germline calls too, which are passed over."""
+        files, germline = {}, []
+        for given in track(inputs, "Reading files"):
+            try:
+                files[given] = self._read(given)
+            except GermlineFile:
+                germline.append(given.known_as.name)
+                if not given.is_found or len(germline) == len(inputs):
+                    raise
+        self.remarks.warnings.extend((_PASSED_OVER, name) for name in germline)
+        return files
+
+    def _read(self, given: Input) -> Rows:
         name = given.name or str(given.path)
         if given.frame is not None or not given.path.is_dir():
             with open_source(given.content, given.name) as source:
@@ -96,7 +111,7 @@ class _Reader:
         named = [name for name in named if name != UNNAMED]
         noticed = Remarks(
             list(rows.vcf_columns),
-            [(warning, given.known_as.name) for warning in rows.warnings],
+            [(warning, file_label(rows, given)) for warning in rows.warnings],
             tumours=[(str(given.known_as), name) for name in named if len(rows.samples) == 1],
             normals=[name for name in rows.normals if not is_generic(name)],
             unpaired=[] if rows.normals else named,
@@ -163,7 +178,7 @@ def merge_files(
     ):
         listed = replace(listed, sequenced=sequenced_samples(listed.folder))
     reader = _Reader(Panels(reference), tumor_samples, columns, may_lack_samples)
-    files = {given: reader.read(given) for given in track(inputs, "Reading files")}
+    files = reader.read_all(inputs)
     remarks, panels = reader.remarks, reader.panels
     if not is_batch:
         files = with_names(files, remarks)
@@ -218,8 +233,7 @@ def _rows_by_sample(files: Iterable[Rows]) -> Counter[str]:
 def _with_file(rows: Rows, given: Input) -> pa.Table:
     if "file" in rows.table.column_names:
         return rows.table
-    # Without its folder, the name is the same on every machine and in every work folder.
-    return rows.table.append_column("file", constant(given.known_as.name, rows.table.num_rows))
+    return rows.table.append_column("file", constant(file_label(rows, given), rows.table.num_rows))
 
 
 def require_columns(tumor_samples: Iterable[str], vcf_columns: Iterable[str]) -> None:
