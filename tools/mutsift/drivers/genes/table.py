@@ -12,7 +12,6 @@ import pyarrow as pa
 
 from mutsift.arrays import Array
 from mutsift.cohort.cohort import Cohort
-from mutsift.cohort.samples import POOLED
 from mutsift.drivers.backgrounds import fit_backgrounds
 from mutsift.drivers.calls import CALLS, POTENTIAL_DRIVER
 from mutsift.drivers.genes.fit import EVIDENCE, ROLES, GeneTests, fit_genes
@@ -32,7 +31,7 @@ CLEAR_EVIDENCE = 0.9
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GeneScores:
-    """The table of every group's genes, and a summary for each group."""
+    """The table of every group's genes, and a summary for each. The pool comes first."""
 
     arrow: pa.Table
     summary: dict[str, Any]
@@ -52,10 +51,10 @@ class GeneScores:
     def drivers(self) -> pd.DataFrame:
         """The pooled cohort's `driver` rows."""
         table = self.table
-        return table[(table["group"] == POOLED) & (table["call"] == "driver")]
+        return table[(table["group"] == next(iter(self.summary))) & (table["call"] == "driver")]
 
     def __repr__(self) -> str:
-        found = counted(self.summary[POOLED]["calls"]["driver"], "driver gene")
+        found = counted(len(self.drivers), "driver gene")
         return f"<GeneScores of {some_of(self.summary)}: {found} in the pool>"
 
 
@@ -68,10 +67,10 @@ def score_genes(
     rows = None if genes is None else cohort.reference.find_genes(genes)
     tests: dict[str, GeneTests] = {}
     for group in track(cohort.groups(per_type), "Fitting", 1 + per_type * len(cohort.fitted_types)):
-        pooled = tests[POOLED].background if tests else None
+        pooled = tests[cohort.name].background if tests else None
         tests[group.name] = fit_genes(group, fit_backgrounds(group, pooled=pooled))
     scores = GeneScores.of(tests, rows)
-    for message in scores.summary[POOLED]["notes"]:
+    for message in scores.summary[cohort.name]["notes"]:
         log.warning(message)
     return scores
 
