@@ -11,6 +11,7 @@ from scipy import special
 
 from mutsift.arrays import Array, expand_ranges, run_starts
 from mutsift.background.fit import Background
+from mutsift.drivers.genes.tally import site_dispersion
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import SLOTS, Impact
 
@@ -18,8 +19,6 @@ from mutsift.reference.codons import SLOTS, Impact
 REACHES = (0, 3, 12)
 # Coverage and repair vary along a gene: the variance of a region's rate beyond its sites' own.
 REGION_DISPERSION = 0.1
-# More variance between sites than this comes from artefacts, which are the decoys' to measure.
-MOST_DISPERSION = 2
 
 _DEVIATES = np.arange(-3, 14, 0.5)
 _LOG_DENSITY = -(_DEVIATES**2) / 2 - special.logsumexp(-(_DEVIATES**2) / 2)
@@ -112,7 +111,7 @@ def _repeats(background: Background, ids: Array, centres: _Centres, total: Array
     rate = background.before_gene_factor(Changes(background.counts.reference, ids[rows]))
     near, share = centres.weight[rows] - 1, rate / total[centres.gene[rows]]
     kept = centres.promising(rows, near, share)
-    variance = np.full(len(kept), min(background.dispersion, MOST_DISPERSION))
+    variance = np.full(len(kept), site_dispersion(background))
     return centres.evidence(rows[kept], near[kept], share[kept], variance)
 
 
@@ -142,7 +141,7 @@ def _regions(
     rates = np.nan_to_num(background.before_gene_factor(possible)) * (possible.impact == impact)
     is_hit = -np.expm1(-rates.reshape(-1, 3) * level[gene[region], None]).sum(axis=1)
     hits, squares = (np.bincount(region, is_hit**power, len(rows)) for power in (1, 2))
-    variance = REGION_DISPERSION + background.dispersion * squares / hits**2
+    variance = REGION_DISPERSION + site_dispersion(background) * squares / hits**2
     return centres.evidence(rows, near[rows], hits / centres.in_gene[gene], variance)
 
 

@@ -182,6 +182,9 @@ def _clustering(background: Background, rates: RateTest, by_rate: Array) -> Arra
     is_decoy = (tally.expected[:, Class.SILENT] > 0) & (by_rate < SURELY_SELECTED)
     decoys = clustering_of(background, tally.weights, Impact.SILENT)
     most = most_evidence(found, decoys, is_decoy, missense / silent)
+    # A longer gene has more places for an artefact.
+    sites = background.counts.territory.counts.codon_changes[rates.genes, Impact.ALTERING] + 1.0
+    most[rates.genes] -= np.log(sites / sites.mean())[:, None]
 
     # An artefact adds to its gene's rate too, so that gain comes under the same limit.
     rows = np.flatnonzero((found.repeats > 0) & np.isfinite(most[:, 0]))

@@ -6,6 +6,7 @@ of one kind. Both are summed over on one lattice of logs, which needs no optimis
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -26,9 +27,10 @@ class Kind(IntEnum):
 CLASSES_OF_KIND = ([Class.MISSENSE], [Class.TRUNCATING, Class.FRAMESHIFT], [Class.INFRAME])
 # The share of selected genes in which each kind is selected.
 KIND_SHARES = np.array([0.5, 0.6, 0.15])
-# Selection multiplies a rate by at least this, and the factor has a Pareto tail of this index.
-WEAKEST_SELECTION = np.array([1.8, 5.0, 5.0])
-SELECTION_TAIL = 0.8
+# Selection multiplies a rate by at least this. The log of the rest is a gamma variable, with a
+# shape and a scale for each kind.
+WEAKEST_SELECTION = 1.5
+STRENGTHS = ((2, 0.7), (3, 0.7), (3, 0.8))
 # A few genes' rates may lie far from all others, as where calls were forced in known genes.
 STRAY_LOG_DEVIATION = 2
 USUAL_STRAY_SHARE = 1e-4
@@ -75,7 +77,7 @@ class RateTest:
         for kind, classes in zip(Kind, CLASSES_OF_KIND, strict=True):
             likelihood = _likelihood(self.tally, events, rows, classes, _LOG_RATES)
             neutral.append(likelihood[:, : len(_LOG_FACTORS)])
-            selected = _under_selection(likelihood, WEAKEST_SELECTION[kind])
+            selected = likelihood @ _selection(kind)
             either.append((1 - KIND_SHARES[kind]) * neutral[-1] + KIND_SHARES[kind] * selected)
         cases = [neutral, either, *([*either[:k], neutral[k], *either[k + 1 :]] for k in Kind)]
         factor = self.factor[np.searchsorted(self.genes, rows)]
@@ -97,13 +99,13 @@ def _likelihood(
     return np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), np.log(_FLOOR)))
 
 
-def _under_selection(likelihood: Array, weakest: float) -> Array:
-    """For each gene factor, the mean of the likelihood over the rates that selection may give."""
-    decay = np.exp(-SELECTION_TAIL * _LOG_RATES)
-    from_here = np.cumsum((likelihood * decay)[:, ::-1], axis=1)[:, ::-1]
-    from_here /= np.cumsum(decay[::-1])[::-1]
-    first = round(np.log(weakest) / _STEP)
-    return from_here[:, first : first + len(_LOG_FACTORS)]
+@cache
+def _selection(kind: Kind) -> Array:
+    """Rate x gene factor: the chance that selection turns the factor into the rate."""
+    shape, scale = STRENGTHS[kind]
+    beyond = (_LOG_RATES[:, None] - _LOG_FACTORS - np.log(WEAKEST_SELECTION) + _STEP / 2).clip(0)
+    density = beyond ** (shape - 1) * np.exp(-beyond / scale)
+    return density / density.sum(axis=0)
 
 
 def _normal(mean: float, variance: float) -> Array:

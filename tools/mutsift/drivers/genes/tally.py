@@ -15,6 +15,10 @@ from mutsift.reference.contexts import OUTER_PAIRS
 
 # Even with a gene's rate known, each class of change departs from it by this variance.
 LEAST_DISPERSION = 0.01
+# A gene's rate of indels goes with this power of its rate of substitutions.
+INDEL_POWER = 0.5
+# More variance between sites than this comes from artefacts, which caps and decoys take care of.
+MOST_SITE_DISPERSION = 2
 
 
 class Class(IntEnum):
@@ -53,6 +57,10 @@ class Tally:
     weights: Array  # per substitution of the cohort: its carriers, as the tests count them
 
 
+def site_dispersion(background: Background) -> float:
+    return min(background.dispersion, MOST_SITE_DISPERSION)
+
+
 def tally_genes(cohort: Cohort, backgrounds: Backgrounds) -> Tally:
     background, indels, reads = backgrounds.substitutions, backgrounds.indels, backgrounds.reads
     snvs, others = cohort.carriers("nucleotide"), cohort.event_carriers("nucleotide")
@@ -74,7 +82,7 @@ def tally_genes(cohort: Cohort, backgrounds: Backgrounds) -> Tally:
     events[:, INDELS] = np.minimum(events[:, INDELS], indels.observed)
     unadjusted = background.unadjusted.copy()
     unadjusted[:, Impact.SILENT] *= background.silent_scale
-    at_sites = LEAST_DISPERSION + background.dispersion * _concentration(background)
+    at_sites = LEAST_DISPERSION + site_dispersion(background) * _concentration(background)
     counts = (
         by_class(snvs.observed, others.observed),
         np.bincount(seen.gene, snvs.observed * (seen.consequence == SPLICE), genes),
@@ -83,13 +91,17 @@ def tally_genes(cohort: Cohort, backgrounds: Backgrounds) -> Tally:
         ),
         mutated,
     )
-    borrowed = background.borrowed[:, None]
+    # Indels follow a gene's factor only in part; the tests multiply by all of it.
+    follows = background.gene_factor**INDEL_POWER
+    follows /= np.average(follows, weights=indels.expected.sum(axis=1) + 1e-12)
+    factors = np.tile(background.borrowed[:, None], len(Class))
+    factors[:, INDELS] *= (follows / background.gene_factor)[:, None]
     return Tally(
         counts=GeneCounts(*(each.astype(np.int32) for each in counts)),
         trusted=by_class(trusted, others.observed * ~reads.is_suspect(larger)),
-        expected_trusted=np.hstack([unadjusted, indels.expected_carriers]) * borrowed,
+        expected_trusted=np.hstack([unadjusted, indels.expected_carriers]) * factors,
         events=events,
-        expected=np.hstack([unadjusted, indels.expected]) * borrowed,
+        expected=np.hstack([unadjusted, indels.expected]) * factors,
         dispersion=np.hstack([at_sites, np.tile(indels.gene_dispersion, (genes, 1))]),
         weights=weights,
     )
