@@ -17,8 +17,11 @@ from mutsift.cohort.known_drivers import Drivers, read_drivers
 from mutsift.cohort.read import cohort_summary, read_cohort
 from mutsift.cohort.storage import write_cohort
 from mutsift.cohort.tables import unscored_changes
+from mutsift.drivers.genes.table import GeneScores
 from mutsift.drivers.model import Model, fit_model
+from mutsift.drivers.model_file import write_model
 from mutsift.drivers.table import Scores, score_mutations
+from mutsift.effects.effects import Effects
 from mutsift.entropy.backgrounds import BackgroundKind, Models
 from mutsift.entropy.labels import Labelled
 from mutsift.entropy.scores import score_entropy
@@ -78,6 +81,8 @@ class Analysis:
         outputs.supersede(folder / f"{name}.tsv" for name in _OPTIONAL_TABLES)
         with outputs.open(folder / "cohort.parquet") as stream:
             write_cohort(self.cohort, stream)
+        with outputs.open(folder / "model.mutsift") as stream:
+            write_model(self.model, stream)
         for name, table in self.frames.items():
             outputs.write_table(folder / f"{name}.tsv", table)
         write_extremes(
@@ -105,6 +110,7 @@ def run(
     level: Level = "codon",
     thresholds: TableLike | None = None,
     mutability: MutabilityModel | None = None,
+    effects: Effects | None = None,
     covariates: TableLike | None = None,
     background: BackgroundKind | None = None,
     models: Models | None = None,
@@ -114,17 +120,17 @@ def run(
 ) -> Analysis:
     """What `mutsift run` does. With `output`, its files are written into that folder.
 
-    For the other options of reading, give `read_cohort`'s cohort as `mutations`. `mutability` is
-    for `fit_model`; `background`, `models` and `labels` for `score_entropy`; and `settings` for
-    `fit_extremes`.
+    For the other options of reading, give `read_cohort`'s cohort as `mutations`. `mutability` and
+    `effects` are for `fit_model`; `background`, `models` and `labels` for `score_entropy`; and
+    `settings` for `fit_extremes`.
     """
     with Warnings() as warnings:
         cohort = _cohort(mutations, reference, samples, panel, by_file)
         if not isinstance(drivers, Drivers | None):
             drivers = read_drivers(drivers, cohort.reference)
-        model = fit_model(cohort, level=level, mutability=mutability)
+        model = fit_model(cohort, level=level, mutability=mutability, effects=effects)
         scores = score_mutations(cohort, level=level, thresholds=thresholds, model=model)
-        profiles = build_profiles(cohort)
+        profiles = build_profiles(cohort, fitted=model.profiles)
         rates, labels = model.pooled.mutabilities.rates, list(labels)
         weights = {name: each.weights for name, each in model.mutabilities.items()}
         weight_tables, weight_findings = describe_weights(cohort.reference, weights, covariates)
@@ -138,10 +144,13 @@ def run(
             labels=labels,
             seed=seed,
         )
-        genes = drivers or scores.drivers["gene"].unique()
-        extremes = fit_extremes(cohort, genes, settings or FitSettings(seed=seed))
+        genes = GeneScores.of({name: fit.genes for name, fit in model.groups.items()})
+        extremes = fit_extremes(
+            cohort, drivers or model.driver_genes, settings or FitSettings(seed=seed)
+        )
 
         frames = {
+            "genes": genes.arrow,
             "bscore": scores.arrow,
             "patients": scores.patients,
             "unscored": unscored_changes(cohort, per_type=True),
@@ -154,9 +163,9 @@ def run(
         if drivers is not None or labels:
             frames["entropy_comparisons"] = codons.comparisons
             frames["entropy_distributions"] = codons.distributions
-        steps = {"profile": profiles, "bscore": scores, "entropy": codons, "gev": extremes}
+        steps = {"genes": genes, "profile": profiles, "entropy": codons, "gev": extremes}
         findings = cohort_summary(cohort) | {name: step.summary for name, step in steps.items()}
-        findings |= weight_findings
+        findings |= scores.findings | weight_findings
     summary = summary_of("run", {"level": level, "seed": seed}, warnings, findings)
     analysis = Analysis(cohort, scores, extremes, frames, findings, summary)
     if output is not None:

@@ -1,7 +1,8 @@
 """`bscore`: rank a cohort's mutations, and call its drivers."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,17 +11,37 @@ from mutsift.commands.framework import INPUT_FILE, OUTPUT_FILE, OUTPUT_FOLDER, J
 from mutsift.commands.model_options import ModelInput, model_options, weight_outputs
 from mutsift.commands.options import FigureFile, figure_options, svg_option
 
+if TYPE_CHECKING:
+    from mutsift.effects.effects import Effects
+    from mutsift.reference.index import Reference
+
 thresholds_option = click.option(
     "--thresholds",
     metavar="published|FILE",
     help="Call by B-score, with the paper's two thresholds or score-eval's thresholds.tsv.",
 )
+effects_option = click.option(
+    "--effects",
+    type=INPUT_FILE,
+    help="Protein effects: effect-builder's file, or a table of gene, mutation and score.",
+)
+
+
+def read_effects_option(path: Path | None, reference: "Reference") -> "Effects | None":
+    if path is None:
+        return None
+    from mutsift.effects.storage import read_effects
+
+    return read_effects(path, reference)
 
 
 @executable("bscore")
 @options.reference_option()
 @options.output_file("The ranked table (TSV; gzipped if it ends in .gz; - for standard output).")
 @click.option("--patients", type=OUTPUT_FILE, help="Also write who carries each called driver.")
+@click.option(
+    "--save-model", type=OUTPUT_FILE, help="Also write the fitted model, for patient-score."
+)
 @click.option(
     "--recurrence", type=OUTPUT_FOLDER, help="Also compare mutability with recurrence, in here."
 )
@@ -33,7 +54,9 @@ thresholds_option = click.option(
 @svg_option
 @figure_options("the leading mutations and a Q-Q plot")
 @options.summary_option
-@click.option("--query", type=INPUT_FILE, help="Score these mutations against the cohort instead.")
+@click.option(
+    "--query", type=INPUT_FILE, help="List these mutations, or names of changes, instead."
+)
 @options.per_type_option
 @options.level_option
 @options.genes_option
@@ -43,6 +66,7 @@ thresholds_option = click.option(
     help="With --genes: list every possible change, observed or not.",
 )
 @thresholds_option
+@effects_option
 @model_options
 @weight_outputs
 @options.cohort_options
@@ -52,6 +76,8 @@ def command(
     reference: Path,
     output: Path,
     patients: Path | None,
+    save_model: Path | None,
+    effects: Path | None,
     recurrence: Path | None,
     recurrence_table: Path | None,
     gene_roles: Path | None,
@@ -67,7 +93,9 @@ def command(
     **scoring: Any,
 ) -> None:
     """Rank mutations by how much more they recur than the background explains, and call drivers."""
-    from mutsift.cohort.read import cohort_summary, read_query
+    from mutsift.cohort.query import read_query
+    from mutsift.cohort.read import cohort_summary
+    from mutsift.drivers.model import fit_model
     from mutsift.drivers.table import score_mutations
 
     if gene_roles is not None and recurrence is None:
@@ -76,9 +104,23 @@ def command(
         raise click.UsageError("--svg is for the figures of --recurrence; --figure takes FILE.svg.")
     cohort = mutations.read(reference, awaits_query=query is not None)
     per_type |= per_type_if_several and cohort.has_several_types
-    asked = None if query is None else read_query(query, cohort, mutations.options["tumor_sample"])
-    chosen = model.read(cohort.reference)
-    scores = score_mutations(cohort, per_type=per_type, query=asked, model=chosen, **scoring)
+    reading = (mutations.options[name] for name in ("tumor_sample", "columns"))
+    asked = None if query is None else read_query(query, cohort, *reading)
+    fitted = fit_model(
+        cohort,
+        # A stored model has the cancer types, so that patients can be scored by theirs.
+        per_type=per_type or (save_model is not None and cohort.has_several_types),
+        level=scoring["level"],
+        mutability=model.read(cohort.reference),
+        effects=read_effects_option(effects, cohort.reference),
+    )
+    if save_model is not None:
+        from mutsift.drivers.model_file import write_model
+
+        with job.outputs.open(save_model) as stream:
+            write_model(fitted, stream)
+    listed = fitted if per_type else replace(fitted, groups={cohort.name: fitted.pooled})
+    scores = score_mutations(cohort, query=asked, model=listed, **scoring)
     weights = model.report_weights(
         job, cohort.reference, scores.model.mutabilities, weights_out, correlations_out
     )
@@ -96,7 +138,7 @@ def command(
         rates = scores.model.mutabilities[cohort.name].rates
         boxes = recurrence_boxes(cohort, level=scoring["level"], rates=rates)
         job.outputs.write_table(recurrence_table, boxes)
-    findings = {"bscore": scores.summary}
+    findings = scores.findings
     if recurrence is not None:
         from mutsift.analysis.recurrence import analyse_recurrence
         from mutsift.figures.folders import write_analysis

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mutsift.commands import options
-from mutsift.commands.bscore import thresholds_option
+from mutsift.commands.bscore import effects_option, read_effects_option, thresholds_option
 from mutsift.commands.entropy_score import EntropyOptions, entropy_options
 from mutsift.commands.framework import Job, executable, log
 from mutsift.commands.gev_fit import GevOptions, drivers_option, gev_options
@@ -29,6 +29,7 @@ DRIVERS_SHOWN = 5
 @options.seed_option
 @options.cohort_options
 @thresholds_option
+@effects_option
 @model_options
 @entropy_options
 @gev_options
@@ -41,6 +42,7 @@ def command(
     level: "Level",
     seed: int,
     thresholds: str | None,
+    effects: Path | None,
     model: ModelInput,
     entropy: EntropyOptions,
     gev: GevOptions,
@@ -54,12 +56,14 @@ def command(
     opened = open_reference(reference)
     known = None if drivers is None else read_drivers(drivers, opened)
     mutability, entropy_settings = model.read(opened), entropy.read(opened)
+    predicted = read_effects_option(effects, opened)
     analysis = pipeline.run(
         mutations.read(opened),
         drivers=known,
         level=level,
         thresholds=thresholds,
         mutability=mutability,
+        effects=predicted,
         covariates=model.covariates,
         settings=gev.settings(seed),
         seed=seed,
@@ -71,7 +75,10 @@ def command(
 
 
 def _announce(called: "pd.DataFrame", output: Path) -> None:
-    top = (f"{row.gene} {row.mutation}" for row in called.head(DRIVERS_SHOWN).itertuples())
+    top = (
+        f"{row.gene} {row.mutation}"
+        for row in called.nlargest(DRIVERS_SHOWN, "observed").itertuples()
+    )
     leaders = f", led by {', '.join(top)}" if len(called) else ""
     log.info(f"Driver mutations called: {len(called):,}{leaders}.")
     log.info(f"The results are in {click.format_filename(output)}; start with report.html.")

@@ -65,6 +65,11 @@ class Model:
     def mutabilities(self) -> dict[str, Mutabilities]:
         return {name: group.mutabilities for name, group in self.groups.items()}
 
+    @property
+    def driver_genes(self) -> dict[str, list[str]]:
+        names = self.reference.genes["gene"]
+        return {name: names[fit.genes.is_driver].tolist() for name, fit in self.groups.items()}
+
     def __repr__(self) -> str:
         return f"<Model of {counted(self.pooled.patients, 'patient')}: {some_of(self.groups)}>"
 

@@ -11,34 +11,27 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mutsift.arrays import Array, stable_order
+from mutsift.arrays import Array, count_runs, look_up, stable_order
 from mutsift.background.mutability import Mutabilities, MutabilityModel
 from mutsift.cohort.cohort import Cohort
-from mutsift.cohort.query import including
-from mutsift.cohort.read import Query
+from mutsift.cohort.query import Query
 from mutsift.cohort.samples import POOLED
-from mutsift.drivers.bscore import bscore_columns
 from mutsift.drivers.model import GroupModel, Model, fit_model
 from mutsift.drivers.patients import carrier_table
-from mutsift.drivers.selection.fit import COLUMNS
+from mutsift.drivers.scores import counted_in, own_columns, score_changes, stacked  # noqa: F401
 from mutsift.drivers.thresholds import Thresholds, read_thresholds
 from mutsift.drivers.verdicts import advice
 from mutsift.errors import InputError, counted, some_of
 from mutsift.io.lists import gene_names
-from mutsift.io.sources import PathLike
-from mutsift.reference.changes import Changes, Level, labelled
+from mutsift.io.sources import TableLike
+from mutsift.reference.changes import Changes, Level
 from mutsift.reference.codons import Impact
 from mutsift.reference.events import Events
 from mutsift.reference.index import Reference
+from mutsift.reference.lookup import Found
 from mutsift.runtime import in_threads, side_by_side
 
 MOST_ROWS = 20_000_000
-# In the order of the table, which uses `log_pvalue` only for sorting.
-SCORES = (
-    *("mutability", "observed", "patients", "bscore", "log10_bscore", "expected", "pvalue"),
-    *("qvalue", *COLUMNS, "call", "in_selected_gene", "within_gene_qvalue"),
-    *("driver_probability", "vaf", "flags", "log_pvalue"),
-)
 CARRIED = ("call", "qvalue", "driver_probability")
 
 log = logging.getLogger(__name__)
@@ -87,6 +80,14 @@ class Scores:
         return self.model.mutabilities
 
     @property
+    def findings(self) -> dict[str, Any]:
+        """Its sections of a summary."""
+        effects = self.model.pooled.selection.effects
+        return {"bscore": self.summary} | (
+            {} if effects is None else {"effects": effects.summary()}
+        )
+
+    @property
     def table(self) -> pd.DataFrame:
         return self.arrow.to_pandas()
 
@@ -101,12 +102,46 @@ class Scores:
 
 
 @dataclass(frozen=True, eq=False)
+class Newcomers:
+    """A query's patients whom the cohort lacks: `patient` numbers them by row, or is -1."""
+
+    found: Found
+    patient: Array
+
+    @classmethod
+    def of(cls, query: Query, cohort: Cohort, level: Level) -> "Newcomers":
+        if query.is_named and level == "nucleotide":
+            raise InputError("names of changes are scored as protein changes", "Leave out --level")
+        rows, known = query.rows, cohort.account.samples
+        is_known = rows["sample"].isin(["", *known["sample"]]) | rows["patient"].isin(
+            known["patient"]
+        )
+        return cls(query.found.at(level), pd.factorize(rows["patient"].mask(is_known))[0])
+
+    def counted_in(
+        self, columns: dict[str, Any], changes: Changes, events: Events
+    ) -> dict[str, Any]:
+        found, size = self.found, int(self.patient.max(initial=-1)) + 1
+
+        def carriers(ids: Array, rows: Array, wanted: Array) -> Array:
+            pairs = np.unique([ids, self.patient[rows]], axis=1)
+            return look_up(*count_runs(pairs[0, pairs[1] >= 0]), wanted)
+
+        snvs = found.substitutions.ids, found.substitution_row
+        of_events = carriers(found.events.ids, found.event_row, events.ids)
+        if events.level == "codon":
+            of_events += carriers(*snvs, events.twin)
+        return counted_in(columns, np.append(carriers(*snvs, changes.ids), of_events), size)
+
+
+@dataclass(frozen=True, eq=False)
 class Request:
     """What is asked of every group. Without `changes`, each lists those that it shows."""
 
     level: Level
     changes: Changes | None
     events: Events | None
+    newcomers: Newcomers | None
     genes: Array | None
     thresholds: Thresholds | None
 
@@ -117,9 +152,9 @@ def score_mutations(
     level: Level = "codon",
     per_type: bool = False,
     query: Query | None = None,
-    genes: PathLike | Iterable[str] | None = None,
+    genes: TableLike | Iterable[str] | None = None,
     all_substitutions: bool = False,
-    thresholds: PathLike | None = None,
+    thresholds: TableLike | None = None,
     model: Model | MutabilityModel | None = None,
 ) -> Scores:
     """A row for each change that the cohort shows, or that is asked about, strongest first.
@@ -127,17 +162,22 @@ def score_mutations(
     The arguments are the options of `bscore`; `genes` may also be a list of names. `model` is the
     cohort's `fit_model`, whose groups are all listed, or a `mutability_model` to fit it under.
     """
-    if isinstance(genes, str | os.PathLike):
+    if isinstance(genes, str | os.PathLike | pd.DataFrame):
         genes = gene_names(genes)
     gene_rows = None if genes is None else cohort.reference.find_genes(genes)
-    asked = None if query is None else query.mutations.carriers(level).changes
-    asked_events = None if query is None else query.mutations.event_carriers(level).changes
-    if query is not None and query.has_patients:
-        cohort = including(cohort, query.mutations)
+    asked, asked_events, newcomers = None, None, None
+    if query is not None:
+        newcomers = Newcomers.of(query, cohort, level)
+        snvs, asked_events = newcomers.found.substitutions, newcomers.found.events
+        asked = replace(snvs, ids=np.unique(snvs.ids))
     if all_substitutions:
         if query is not None:
             raise InputError("--query and --all-substitutions both choose the rows", "Give one")
-        groups = 1 + per_type * len(cohort.fitted_types)
+        groups = (
+            len(model.groups)
+            if isinstance(model, Model)
+            else 1 + per_type * len(cohort.fitted_types)
+        )
         asked = every_change(cohort.reference, gene_rows, level, groups)
     limits = None if thresholds is None else read_thresholds(thresholds)
     if limits is not None:
@@ -145,7 +185,7 @@ def score_mutations(
     if not isinstance(model, Model):
         model = fit_model(cohort, per_type=per_type, level=level, mutability=model)
 
-    request = Request(level, asked, asked_events, gene_rows, limits)
+    request = Request(level, asked, asked_events, newcomers, gene_rows, limits)
     groups_of = (g for g in cohort.groups(len(model.groups) > 1) if g.name in model.groups)
     tables, patients, summaries = zip(
         *(_rank(model.groups[group.name], group, request) for group in groups_of), strict=True
@@ -156,68 +196,11 @@ def score_mutations(
     return Scores(pa.concat_tables(tables), pa.concat_tables(patients), summary, model)
 
 
-def score_changes(fit: GroupModel, changes: Changes | Events) -> dict[str, Any]:
-    """The table's columns for any changes, seen or not.
-
-    A protein change that both an SNV and an indel can make has one score, however it is asked for.
-    """
-    if isinstance(changes, Events):
-        rows = np.flatnonzero(fit.indels.yields_to_twin(changes))
-        twins: Changes | Events = Changes(changes.reference, changes.twin[rows], "codon")
-    else:
-        rows, twins = fit.indels.twins_of(changes)
-    columns = _columns(fit, changes)
-    if not len(rows):
-        return columns
-    source = np.arange(len(changes))
-    source[rows] = len(changes) + np.arange(len(rows))
-    both = _stacked(columns, _columns(fit, twins))
-    return {name: values.take(source) for name, values in both.items()}
-
-
-def _columns(fit: GroupModel, changes: Changes | Events) -> dict[str, Any]:
-    if isinstance(changes, Events):
-        names, scores = changes.columns(), fit.indels.columns(changes)
-        scores |= fit.verdicts.judge(changes, scores["driver_share"])
-    else:
-        estimates, verdicts, bscores, names = side_by_side(
-            lambda: dict(zip(COLUMNS, fit.selection.estimate(changes), strict=True)),
-            lambda: fit.verdicts.columns(changes),
-            lambda: bscore_columns(fit.counts, fit.mutabilities, changes),
-            changes.columns,
-        )
-        scores = estimates | verdicts | bscores
-    scores["within_gene_qvalue"] = scores.pop("gene_qvalue")
-    group = labelled(np.zeros(len(changes), np.int8), [fit.name])
-    columns = {"group": group, **names, **{name: scores[name] for name in SCORES}}
-    if (effects := fit.selection.effects) is not None:
-        none = np.full(len(changes), np.nan, np.float32)
-        effect = effects.of(changes) if isinstance(changes, Changes) else none
-        columns["effect"] = pa.array(effect, from_pandas=True)
-        columns["priority"] = np.log(columns["selection"]) + np.nan_to_num(effect)
-    return columns
-
-
-def _stacked(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
-    """The rows of both. `first` is emptied on the way, so that no long column is held twice."""
-
-    def both(ours: Array | pa.Array, theirs: Any) -> Array | pa.Array:
-        if isinstance(ours, np.ndarray):
-            return np.concatenate([ours, theirs], dtype=ours.dtype)
-        return pa.concat_arrays([ours, theirs.cast(ours.type)])
-
-    return {name: both(first.pop(name), second[name]) for name in list(first)}
-
-
 def _asked(fit: GroupModel, request: Request) -> tuple[Changes, Events]:
     seen = fit.indels.seen[request.level]
     if request.changes is None:
         return fit.counts.seen[request.level], seen
-    changes, events = request.changes, seen.take(slice(0))
-    if request.events is not None:
-        is_route = fit.indels.yields_to_twin(request.events)
-        changes = replace(changes, ids=np.union1d(changes.ids, request.events.twin[is_route]))
-        events = request.events.take(~is_route)
+    changes, events = request.changes, request.events or seen.take(slice(0))
     return changes, events.followed_by(fit.indels.twins_of(changes)[1]).distinct()[0]
 
 
@@ -225,7 +208,11 @@ def _rank(
     fit: GroupModel, cohort: Cohort, request: Request
 ) -> tuple[pa.Table, pa.Table, dict[str, Any]]:
     changes, events = _asked(fit, request)
-    columns = _stacked(*side_by_side(lambda: _columns(fit, changes), lambda: _columns(fit, events)))
+    columns = stacked(
+        *side_by_side(lambda: own_columns(fit, changes), lambda: own_columns(fit, events))
+    )
+    if request.newcomers is not None:
+        columns |= request.newcomers.counted_in(columns, changes, events)
     order_by = columns["qvalue"], columns.pop("log_pvalue"), columns["mutability"]
     if request.thresholds is not None:
         columns["call"] = request.thresholds.calls(columns["log10_bscore"], columns["patients"])
