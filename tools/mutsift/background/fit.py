@@ -59,11 +59,18 @@ class Part:
 
     def by_gene(self) -> Array:
         """The expected counts before gene factors: gene x impact."""
-        counts = self.territory.counts
-        sites = counts.by_wide_channel.sum(axis=0).reshape(-1, OUTER_PAIRS)
+        sites = self.territory.counts.by_wide_channel.sum(axis=0).reshape(-1, OUTER_PAIRS)
         expected = sites * self.rates.reshape(-1, OUTER_PAIRS)
         rates = expected.sum(axis=1) / np.maximum(sites.sum(axis=1), 1)
-        return np.einsum("gic,c->gi", counts.by_gene, rates)
+        return summed_by_gene(self.territory, rates)
+
+
+def summed_by_gene(territory: Territory, by_channel: Array) -> Array:
+    """Gene x impact: the sum of a value for each channel over the possible substitutions."""
+    counts = territory.counts
+    sums, genes = np.zeros(counts.codon_changes.shape), counts.codon_changes.any(axis=1)
+    sums[genes] = np.einsum("gic,c->gi", counts.by_gene[genes], by_channel)
+    return sums
 
 
 def _fit_rates(cohort: Cohort, prior: Array, shares: Array) -> list[Part]:

@@ -50,6 +50,8 @@ def weigh_sources(cohort: Cohort, caps: Array) -> tuple[Sources | None, Array]:
     `caps` is what each substitution may add to its gene's count within one source.
     """
     patients, carriers = cohort.patients, cohort.carriers("nucleotide")
+    if patients["cancer_type"].nunique() < 2:
+        return None, np.ones(len(carriers.patient))
     seen = carriers.changes
     change = np.repeat(np.arange(len(seen)), carriers.observed)
     is_silent = (seen.impact == Impact.SILENT)[change]

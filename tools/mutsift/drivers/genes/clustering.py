@@ -75,6 +75,11 @@ class _Centres:
     def of(cls, gene: Array, weight: Array, genes: int) -> "_Centres":
         return cls(gene, weight, np.bincount(gene, weight, genes))
 
+    @property
+    def without_cluster(self) -> Array:
+        """With nothing near it, a centre has a neutral chance of at most 1."""
+        return -np.log(np.maximum(self.in_gene, 1))
+
     def promising(self, rows: Array, near: Array, share: Array) -> Array:
         """Those that may matter, by a rough chance. Leaving out the rest only lowers evidence."""
         size = self.in_gene[self.gene[rows]]
@@ -90,8 +95,7 @@ class _Centres:
         others = np.maximum(size[gene] - 1, near)
         terms = np.log(self.weight[rows] / size[gene] ** 2)
         terms -= _log_chance(near, others, share, variance)
-        # With nothing near it, a centre has a neutral chance of at most 1.
-        logs = -np.log(size)
+        logs = self.without_cluster
         np.logaddexp.at(logs, gene, terms)
         return logs
 
@@ -129,9 +133,10 @@ def _regions(
     near = _within(codon + reach * centres.gene, centres.weight, reach)
     near -= np.minimum(centres.weight, 1)
     rows = np.flatnonzero(near > 0.5)
-    rows = rows[
-        centres.promising(rows, near[rows], ((2 * reach + 1) / np.diff(bounds))[centres.gene[rows]])
-    ]
+    by_length = (2 * reach + 1) / np.diff(bounds)
+    rows = rows[centres.promising(rows, near[rows], by_length[centres.gene[rows]])]
+    if not len(rows):
+        return centres.without_cluster
 
     gene = centres.gene[rows]
     start = np.maximum(codon[rows] - reach, bounds[gene])

@@ -3,8 +3,14 @@
 import numpy as np
 
 from mutsift.arrays import Array
-from mutsift.drivers.genes.clustering import Clustering
+from mutsift.background.fit import Background
+from mutsift.drivers.genes.clustering import Clustering, clustering_of
+from mutsift.drivers.genes.rates import RateTest
+from mutsift.drivers.genes.tally import Class
+from mutsift.reference.codons import Impact
 
+# Where the rates alone give this log Bayes factor, a recurrent silent change may be a driver.
+SURELY_SELECTED = 10
 # About this share of neutral genes, divided by x, reaches a Bayes factor of x.
 CHANCE_TIMES_EVIDENCE = 0.06
 # A decoy is extreme if the model lets a gene or two reach its score, and this at least.
@@ -15,7 +21,29 @@ USUAL_WEIGHT = 3
 USUAL_SCALE_OF_LOG_EVIDENCE, USUAL_SCALE_OF_LOG_COUNT = 1, 0.5
 
 
-def most_evidence(found: Clustering, silent: Clustering, is_decoy: Array, ratio: float) -> Array:
+def checked_clustering(background: Background, rates: RateTest, by_rate: Array) -> Array:
+    """Gene x (repeats, regions): log Bayes factors, checked against the silent changes."""
+    tally = rates.tally
+    found = clustering_of(background, tally.weights, Impact.ALTERING)
+    if not background.has_silent:
+        return found.evidence
+    silent, missense, _ = background.unadjusted.sum(axis=0)
+    is_decoy = (tally.expected[:, Class.SILENT] > 0) & (by_rate < SURELY_SELECTED)
+    decoys = clustering_of(background, tally.weights, Impact.SILENT)
+    most = _most_evidence(found, decoys, is_decoy, missense / silent)
+    # A longer gene has more places for an artefact.
+    sites = background.counts.territory.counts.codon_changes[rates.genes, Impact.ALTERING] + 1.0
+    most[rates.genes] -= np.log(sites / sites.mean())[:, None]
+
+    # An artefact adds to its gene's rate too, so that gain comes under the same limit.
+    rows = np.flatnonzero((found.repeats > 0) & np.isfinite(most[:, 0]))
+    events = tally.events.copy()
+    events[:, Class.MISSENSE] -= found.most_events
+    most[rows, 0] -= np.maximum(by_rate - rates.evidence(rows, events)[0], 0)[rows]
+    return np.minimum(found.evidence, np.maximum(most, 0))
+
+
+def _most_evidence(found: Clustering, silent: Clustering, is_decoy: Array, ratio: float) -> Array:
     """Gene x (repeats, regions): the highest log Bayes factors that the decoys leave.
 
     `ratio` neutral genes pass a mark by their missense changes for each that does by silent ones.

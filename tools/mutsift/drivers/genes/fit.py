@@ -12,12 +12,10 @@ from mutsift.background.fit import Background
 from mutsift.cohort.cohort import Cohort
 from mutsift.drivers.backgrounds import Backgrounds
 from mutsift.drivers.calls import CALLS, DRIVER, POTENTIAL_DRIVER, calls_of
-from mutsift.drivers.genes.clustering import clustering_of
-from mutsift.drivers.genes.decoys import most_evidence
+from mutsift.drivers.genes.decoys import checked_clustering
 from mutsift.drivers.genes.overall import Overall, fit_overall
 from mutsift.drivers.genes.rates import CLASSES_OF_KIND, KIND_SHARES, Kind, RateTest
 from mutsift.drivers.genes.tally import Class, GeneCounts, tally_genes
-from mutsift.reference.codons import Impact
 from mutsift.stats.adjustment import benjamini_hochberg
 from mutsift.stats.evidence import log_factor_of, mixture_share, pvalue_of
 
@@ -27,8 +25,6 @@ EVIDENCE = ("missense", "truncating", "inframe", "clustering")
 # The share of selected genes that show repeats, regions, and repeats of an indel.
 CLUSTER_SHARES = np.array([0.4, 0.3, 0.1])
 USUAL_SELECTED_SHARE = 0.003
-# Where the rates alone give this log Bayes factor, a recurrent silent change may be a driver.
-SURELY_SELECTED = 10
 # More than this share of a suppressor's drivers truncate, and less of an oncogene's.
 TRUNCATING_SHARE = 0.1
 SURE_SUPPRESSOR, SURE_ONCOGENE = 0.95, 0.8
@@ -54,7 +50,9 @@ class GeneTests:
 
     @cached_property
     def probability(self) -> Array:
-        return special.expit(special.logit(self.selected_share) + self.log_evidence)
+        return (
+            special.expit(special.logit(self.selected_share) + self.log_evidence) * self.is_tested
+        )
 
     @cached_property
     def by_kind(self) -> Array:
@@ -132,12 +130,8 @@ def fit_genes(cohort: Cohort, backgrounds: Backgrounds) -> GeneTests:
     background, tally = backgrounds.substitutions, tally_genes(cohort, backgrounds)
     rates = RateTest.of(tally, background.gene_dispersion)
     by_rate, without_kind = rates.evidence(rates.genes, tally.events)
-    clusters = np.column_stack(
-        [
-            _clustering(background, rates, by_rate),
-            log_factor_of(backgrounds.indels.log_recurrence.astype(float)),
-        ]
-    )
+    of_indels = log_factor_of(backgrounds.indels.log_recurrence.astype(float))
+    clusters = np.column_stack([checked_clustering(background, rates, by_rate), of_indels])
 
     # Each line of evidence is present or not by its own share; a selected gene has at least one.
     log_absent = np.log1p(-np.concatenate([KIND_SHARES, CLUSTER_SHARES]))
@@ -170,25 +164,3 @@ def fit_genes(cohort: Cohort, backgrounds: Backgrounds) -> GeneTests:
         shows=present(missense, truncating, inframe, repeats + regions + indel_repeats),
         overall=fit_overall(cohort, background),
     )
-
-
-def _clustering(background: Background, rates: RateTest, by_rate: Array) -> Array:
-    """Gene x (repeats, regions): log Bayes factors, checked against the silent changes."""
-    tally = rates.tally
-    found = clustering_of(background, tally.weights, Impact.ALTERING)
-    if not background.has_silent:
-        return found.evidence
-    silent, missense, _ = background.unadjusted.sum(axis=0)
-    is_decoy = (tally.expected[:, Class.SILENT] > 0) & (by_rate < SURELY_SELECTED)
-    decoys = clustering_of(background, tally.weights, Impact.SILENT)
-    most = most_evidence(found, decoys, is_decoy, missense / silent)
-    # A longer gene has more places for an artefact.
-    sites = background.counts.territory.counts.codon_changes[rates.genes, Impact.ALTERING] + 1.0
-    most[rates.genes] -= np.log(sites / sites.mean())[:, None]
-
-    # An artefact adds to its gene's rate too, so that gain comes under the same limit.
-    rows = np.flatnonzero((found.repeats > 0) & np.isfinite(most[:, 0]))
-    events = tally.events.copy()
-    events[:, Class.MISSENSE] -= found.most_events
-    most[rows, 0] -= np.maximum(by_rate - rates.evidence(rows, events)[0], 0)[rows]
-    return np.minimum(found.evidence, np.maximum(most, 0))

@@ -92,10 +92,9 @@ def _likelihood(
     logs = np.zeros(1)
     for each in classes:
         expected, dispersion = tally.expected[rows, each, None], tally.dispersion[rows, each, None]
-        count, odds = events[rows, each, None] * (expected > 0), expected * dispersion
-        logs = (
-            logs + count * log_rates - (count + 1 / dispersion) * np.log1p(odds * np.exp(log_rates))
-        )
+        count = events[rows, each, None] * (expected > 0)
+        growth = np.log(1 + expected * dispersion * np.exp(log_rates))
+        logs = logs + count * log_rates - (count + 1 / dispersion) * growth
     return np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), np.log(_FLOOR)))
 
 

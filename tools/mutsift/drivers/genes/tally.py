@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mutsift.arrays import Array, run_starts, stable_order
-from mutsift.background.fit import Background
+from mutsift.background.fit import Background, summed_by_gene
 from mutsift.cohort.cohort import Carriers, Cohort
 from mutsift.drivers.backgrounds import Backgrounds
 from mutsift.reference.codons import SPLICE, Impact
@@ -70,6 +70,7 @@ def tally_genes(cohort: Cohort, backgrounds: Backgrounds) -> Tally:
     weights = trusted * kept / snvs.observed
 
     is_indel = larger.alleles.growth != 0
+    is_multi_base = ~is_indel & (larger.impact != Impact.SILENT)
     is_inframe = (larger.alleles.growth % 3 == 0) & ~larger.is_splice
 
     def by_class(of_snvs: Array, of_larger: Array) -> Array:
@@ -86,9 +87,7 @@ def tally_genes(cohort: Cohort, backgrounds: Backgrounds) -> Tally:
     counts = (
         by_class(snvs.observed, others.observed),
         np.bincount(seen.gene, snvs.observed * (seen.consequence == SPLICE), genes),
-        np.bincount(
-            larger.gene, others.observed * (~is_indel & (larger.impact != Impact.SILENT)), genes
-        ),
+        np.bincount(larger.gene, others.observed * is_multi_base, genes),
         mutated,
     )
     # Indels follow a gene's factor only in part; the tests multiply by all of it.
@@ -111,12 +110,8 @@ def _carriers_kept(
     kinds: tuple[Carriers[Any], Carriers[Any]], expected: Array
 ) -> tuple[list[Array], Array]:
     """For each change of each kind, its carriers' summed shares; and each gene's patients."""
-    gene, impact, observed, patient = map(
-        np.concatenate,
-        zip(
-            *((k.changes.gene, k.changes.impact, k.observed, k.patient) for k in kinds), strict=True
-        ),
-    )
+    columns = [(k.changes.gene, k.changes.impact, k.observed, k.patient) for k in kinds]
+    gene, impact, observed, patient = map(np.concatenate, zip(*columns, strict=True))
     change = np.repeat(np.arange(len(gene)), observed)
     rows = np.flatnonzero((impact != Impact.SILENT)[change])
     share, mutated = _patient_shares(gene[change[rows]], patient[rows], expected)
@@ -133,11 +128,8 @@ def _patient_shares(gene: Array, patient: Array, expected: Array) -> tuple[Array
     burden = np.bincount(patient)
     order = stable_order(gene * len(burden) + patient)
     first = np.flatnonzero(run_starts(gene[order], patient[order]))
-    own, gene, patient = (
-        np.diff(first, append=len(order)),
-        gene[order[first]],
-        patient[order[first]],
-    )
+    own = np.diff(first, append=len(order))
+    gene, patient = gene[order[first]], patient[order[first]]
     by_others = (np.bincount(gene, own)[gene] - own) / np.maximum(len(order) - burden[patient], 1)
     mean = burden[patient] * np.maximum(by_others, expected[gene] / (expected.sum() or 1))
     share = np.empty(len(order))
@@ -149,6 +141,5 @@ def _concentration(background: Background) -> Array:
     """Gene x impact: the chance that two passengers are one substitution, by context alone."""
     rates = sum(part.rates for part in background.parts)
     rates = np.reshape(rates, (-1, OUTER_PAIRS)).mean(axis=1)
-    sites = background.counts.territory.counts.by_gene
-    total, squares = (np.einsum("gic,c->gi", sites, rates**power) for power in (1, 2))
+    total, squares = (summed_by_gene(background.counts.territory, rates**power) for power in (1, 2))
     return squares / np.where(total > 0, total, 1) ** 2
