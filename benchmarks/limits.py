@@ -22,7 +22,7 @@ import numpy as np
 
 from measure import BIN, markdown_row, markdown_table, measure
 from mutsift.arrays import stable_order
-from mutsift.cohort.sample_filters import representatives
+from mutsift.cohort.relatives import representatives
 
 TEST_DATA = Path(__file__).resolve().parents[1] / "test-data"
 GENOME, ANNOTATION = TEST_DATA / "genome.fa", TEST_DATA / "annotation.gtf"

@@ -110,12 +110,12 @@ def chances_by(key, rows, rates):
 
 
 def draw_calls(candidates, patients, each, seed=0):
-    """Patient to substitutions, none of them beside another."""
+    """Patient to substitutions, none of them near enough to another to be joined."""
     generator, calls = random.Random(seed), {}
     for patient in patients:
         apart = {}
         for row in generator.sample(candidates, each):
-            if not any((row.chrom, row.pos + shift) in apart for shift in (-1, 0, 1)):
+            if not any((row.chrom, row.pos + shift) in apart for shift in range(-2, 3)):
                 apart[row.chrom, row.pos] = row
         calls[patient] = list(apart.values())
     return calls

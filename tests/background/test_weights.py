@@ -27,19 +27,21 @@ def weights_of(source, reference, **options):
 
 
 def check(reference, weights, count, exposure, length):
-    """The counts, and the posterior means under the likeliest gamma prior, normalised."""
+    """The counts, and the posterior means under the fitted gamma prior, normalised."""
     genes = reference.genes["gene"].tolist()
     count, exposure, length = (np.array([d[g] for g in genes]) for d in (count, exposure, length))
     assert list(weights.count) == list(count)
     expected = exposure * count.sum() / exposure.sum()
     assert weights.expected == pytest.approx(expected)
 
-    def likelihood(strength):
-        return stats.nbinom.logpmf(count, strength, strength / (strength + expected)).sum()
-
+    # The median of the variance's posterior, under its wide log-normal prior.
+    shapes = np.geomspace(1000, 0.01, 2000)[:, None]
+    logs = stats.nbinom.logpmf(count, shapes, shapes / (shapes + expected)).sum(axis=1)
+    logs += stats.norm.logpdf(np.log(shapes[:, 0]), np.log(10), 3)
+    below = np.cumsum(np.exp(logs - logs.max()))
+    median = shapes[np.searchsorted(below, below[-1] / 2), 0]
     strength = weights.prior_strength
-    rivals = [each for each in (strength / 1.5, strength * 1.5) if 1 <= each <= 10_000]
-    assert likelihood(strength) > max(map(likelihood, rivals))
+    assert strength == pytest.approx(max(median, 1), rel=0.06)
     shrunken = (count + strength) / (expected + strength)
     assert weights.weight == pytest.approx(shrunken * length.sum() / (shrunken * length).sum())
     assert weights.weight.min() > 0
@@ -160,6 +162,7 @@ def test_the_tables_of_weights_and_correlations(shop, models):
         (read_covariates, "gene x", [("GENE01", 1), ("gene01", 2)], "line 3: gene gene01 came"),
         (read_covariates, "gene x", [("GENE01", "high")], "no column of numbers"),
         (read_covariates, "gene x", [("GENE01", 5), ("GENE02", "1,200")], "line 3: x '1,200' may"),
+        (read_covariates, "gene x", [("GENE01", 950), ("GENE02", "1.200")], "x '1.200' may"),
         (read_covariates, "gene x", [("TP53", 1)], "none of these genes"),
     ],
 )

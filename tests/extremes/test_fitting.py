@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 from mutsift.extremes.distribution import Distribution
-from mutsift.extremes.fitting import fit, refit
-from mutsift.extremes.frequencies import Sample
+from mutsift.extremes.fitting import fit, refit, refit_resamples
+from mutsift.extremes.frequencies import Batch, Sample
 
 N = 10_000
 
@@ -139,9 +139,15 @@ def test_sets_fitted_as_one_array_equal_sets_fitted_alone(tied):
     sample = Sample.of(gev_counts(1.2, 70, seed=5, tied=tied) / N, N)
     positions = np.sort(np.random.default_rng(0).integers(70, size=(25, 70)), axis=1)
     estimate = fit(sample, "gev", sample.method).distribution
-    together = refit(sample.pick(sample.method, positions), estimate)
+    together = refit(
+        Batch.tally(sample.method, sample.values[positions], sample.patients[positions]), estimate
+    )
     alone = [fit(Sample.of(sample.values[row], N), "gev", sample.method) for row in positions]
     assert pytest.approx(np.array([a.parameters for a in alone]), rel=1e-4) == together.parameters.T
+    kind = np.unique(sample.values, return_inverse=True)[1]
+    counts = np.array([np.bincount(kind[row], minlength=kind.max() + 1) for row in positions])
+    (resampled,) = refit_resamples(sample.repeated(sample.method), counts * 1.0, [estimate])
+    assert (abs(resampled.parameters - together.parameters) < together.standard_errors / 500).all()
 
 
 def test_counts_are_censored_even_if_rounded_for_print_and_other_values_are_not():

@@ -15,17 +15,14 @@ from mutsift.cohort.regions import BED
 from mutsift.cohort.samples import POOLED
 from mutsift.errors import InputError, some_of
 from mutsift.io.cells import (
-    MISSING,
     codes_of,
-    parse_number,
     per_value,
-    shows_decimal_comma,
     values_of,
 )
 from mutsift.io.layouts import Layout
 from mutsift.io.lists import GENE_HEADERS
 from mutsift.io.sources import TableLike
-from mutsift.io.tables import Table, read_table
+from mutsift.io.tables import read_table
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import SILENT, SLOTS, SPLICE
 from mutsift.reference.contigs import locus, split_locus
@@ -37,8 +34,8 @@ WeightKind = Literal["snp", "sites", "silent", "no-outlier"]
 
 # The 99th percentile: at most one codon in this many is an outlier.
 CODONS_PER_OUTLIER = 100
-# How many events the prior mean of 1 may be worth. Even the least keeps every weight above 0.
-PRIOR_STRENGTHS = np.geomspace(1, 10_000, 81)
+# The median and log deviation of a prior that leaves the spread of the weights to the counts.
+SPREAD = (0.1, 3.0)
 
 # Positions past a contig's end are few in any file of the right build.
 MAX_SHARE_PAST_END = 0.001
@@ -127,16 +124,13 @@ def _without_outliers(snvs: Changes) -> Array:
 
 
 def _shrunken(count: Array, exposure: Array, length: Array) -> GeneWeights:
-    """Posterior means under the gamma prior of mean 1 that makes the counts most likely."""
-    from scipy.special import gammaln
+    """Posterior means under a gamma prior of mean 1, whose spread is fitted to the counts."""
+    # Imported here: `mutability-calc` without weights need not wait for scipy.
+    from mutsift.stats.gamma_poisson import Belief, variance_between
 
     expected = exposure * (count.sum() / max(exposure.sum(), 1))
-    seen, mean = count[expected > 0], expected[expected > 0]
-    log_likelihoods = [
-        (gammaln(seen + a) - gammaln(a) + a * np.log(a) - (seen + a) * np.log(mean + a)).sum()
-        for a in PRIOR_STRENGTHS
-    ]
-    strength = float(PRIOR_STRENGTHS[np.argmax(log_likelihoods)])
+    # The prior is worth at least one event, which keeps every weight well above 0.
+    strength = max(1 / variance_between(count, expected, Belief(*SPREAD)), 1.0)
     weight = (count + strength) / (expected + strength)
     if length.any():
         weight /= np.average(weight, weights=length)
@@ -188,34 +182,13 @@ def read_covariates(source: TableLike, reference: Reference) -> pd.DataFrame:
     gene = reference.gene_rows(names)
     is_repeat = (gene >= 0) & pd.Index(gene).duplicated()
     table.refuse(is_repeat, "gene {gene} came before", "Give each gene one row")
-    columns = {name: _numbers(table, name) for name in table.frame.columns.drop(["line", "gene"])}
+    columns = {name: table.numbers(name) for name in table.frame.columns.drop(["line", "gene"])}
     numbers = pd.DataFrame(columns, index=gene, dtype=float)[gene >= 0]
     numbers = numbers.where(np.isfinite(numbers)).dropna(axis="columns", how="all")
     if numbers.columns.empty:
         remedy = "Add one for each covariate, such as expression"
         raise InputError("there is no column of numbers", remedy, path=table.name)
     return numbers.reindex(range(len(reference.genes)))
-
-
-def _numbers(table: Table, column: str) -> Array:
-    """A column's numbers. One that is mostly text is a note; a stray word in others is refused."""
-    cells = table.frame[column]
-    texts = set(cells) - set(MISSING)
-    decimal_comma = any(map(shows_decimal_comma, texts))
-    values, problems = {}, {}
-    for text in texts:
-        try:
-            values[text] = parse_number(text, decimal_comma)
-        except ValueError as problem:
-            problems[text] = str(problem)
-    if sum(not text[0].isdigit() for text in problems) > len(values):
-        return np.full(len(cells), np.nan)
-    if problems:
-        row = table.frame[cells.isin(problems)].iloc[0]
-        cause = f"{column} {row[column][:40]!r} {problems[row[column]]}"
-        remedy = "Write the number out in plain digits, or remove the column"
-        raise InputError(cause, remedy, path=table.name, line=row["line"])
-    return cells.map(values).to_numpy(float)
 
 
 def describe_weights(
@@ -255,7 +228,6 @@ def _weight_table(reference: Reference, by_group: Mapping[str, GeneWeights]) -> 
 
 def _correlations(by_group: Mapping[str, GeneWeights], covariates: pd.DataFrame) -> pd.DataFrame:
     """Each covariate against the weights of the genes that have both; NaN if either is constant."""
-    # Imported here: `mutability-calc` without weights need not wait for scipy.
     from mutsift.stats.ranks import centred_ranks, correlation
 
     rows: list[list[Any]] = []

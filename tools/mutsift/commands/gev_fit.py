@@ -12,7 +12,6 @@ from mutsift.commands.options import SVG_SETTINGS
 
 if TYPE_CHECKING:
     from mutsift.extremes.group import FitSettings
-    from mutsift.extremes.results import ExtremeValues
 
 _RANK = {"type": click.IntRange(1, 10_000), "metavar": "RANK"}
 _PARAMETERS = ("shape", "scale", "location")
@@ -100,11 +99,6 @@ class GevOptions:
         wanted = {name: self.chosen[name] for name in ("replicates", "svg")}
         return wanted | {"figures": not self.chosen["no_figures"]}
 
-    def write(self, job: Job, result: "ExtremeValues", folder: Path) -> dict[str, bytes]:
-        from mutsift.figures.folders import write_extremes
-
-        return write_extremes(job.outputs, folder, result, **self.files)
-
 
 gev_options = options.bundle("gev", _GEV_OPTIONS, GevOptions)
 
@@ -138,6 +132,7 @@ def command(
     Give MUTATIONS and --reference, or --values and --patients.
     """
     from mutsift.extremes import results
+    from mutsift.figures.folders import write_extremes
 
     if values is not None:
         from mutsift.extremes.frequencies import read_values
@@ -165,7 +160,7 @@ def command(
         chosen = known or score_mutations(cohort).drivers["gene"].unique()
         result = results.fit_extremes(cohort, chosen, gev.settings(seed))
         read = cohort_summary(cohort)
-    gev.write(job, result, output)
+    write_extremes(job.outputs, output, result, **gev.files)
     job.write_summary(summary, read, {"gev": result.summary})
 
 

@@ -72,7 +72,7 @@ class ModelInput:
         return "gene_weight" in self.options or "snps" in self.options
 
     def read(self, reference: "Reference") -> "MutabilityModel":
-        from mutsift.background.mutability_options import mutability_model
+        from mutsift.background.mutability import mutability_model
 
         return mutability_model(reference, **self.options)
 

@@ -24,7 +24,8 @@ from mutsift.commands.options import svg_option
     metavar="COLUMN[:low|:high]",
     multiple=True,
     help="A column to judge, and which end means driver (high, unless the column is one of "
-    "ours). Repeat it to compare.  [default: bscore, selection, frequency, mutability, score]",
+    "ours). Repeat it to compare.  [default: bscore, selection, driver_probability, priority, "
+    "frequency, mutability, score]",
 )
 @click.option("--group", metavar="NAME", help="The group of SCORES to judge.  [default: all]")
 @click.option(

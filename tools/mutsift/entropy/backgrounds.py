@@ -16,7 +16,7 @@ from mutsift.background.profile import Profile, build_profile
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.panels import Territory
 from mutsift.cohort.samples import POOLED
-from mutsift.errors import InputError, some_of
+from mutsift.errors import InputError, some_of, warn_of
 from mutsift.io.layouts import Layout
 from mutsift.io.sources import TableLike
 from mutsift.io.tables import read_table
@@ -75,9 +75,9 @@ class Models:
         is_markov = self.background == "markov0"
         return base_change(substitutions) if is_markov else substitutions.channel
 
-    def rows_for(self, cancer_types: pd.Series) -> Array:
+    def rows_for(self, cohort: Cohort) -> Array:
         """Each patient's model: their type's, or else the pool's."""
-        kind, names = pd.factorize(cancer_types, sort=True)
+        kind, names = pd.factorize(cohort.patients["cancer_type"], sort=True)
         exact = {name: row for row, name in enumerate(self.names)}
         loose = {name.casefold(): row for name, row in exact.items()}
         rows = np.array([exact.get(name, loose.get(name.casefold(), -1)) for name in names])
@@ -85,8 +85,8 @@ class Models:
             lacking = some_of(name or "patients without a type" for name in names[rows < 0])
             cause = f"there is no model for {lacking} (only for {some_of(self.names)})"
             raise InputError(cause, f"Add theirs, or one named {POOLED}", path=self.origin)
-        if unlisted := [name for name in names[rows < 0] if name]:
-            log.warning(f"{self.origin}: types without a model take {POOLED}: {some_of(unlisted)}.")
+        if unlisted := [name for name in names[rows < 0] if name in cohort.fitted_types]:
+            warn_of(log, f"{self.origin}: types without a model take {POOLED}", unlisted)
         return np.where(rows < 0, loose.get(POOLED, -1), rows)[kind]
 
     @property
@@ -115,12 +115,16 @@ def fit_models(
     background: BackgroundKind = "trinucleotide",
     profiles: Mapping[str, Profile] | None = None,
 ) -> Models:
-    """A model for the whole cohort, which patients without a type take, and one for each type."""
-    names = [POOLED, *cohort.cancer_types]
+    """A model for each fitted type, and one of the whole cohort for all other patients."""
+    names = [POOLED, *cohort.fitted_types]
     if background not in CHANNELS_OF:
         raise InputError(f"there is no background {background!r}", f"Use {some_of(CHANNELS_OF)}")
     if background == "trinucleotide":
-        own = _profiles(cohort, profiles or {})
+        known = dict(profiles or {})
+        if not known.keys() >= set(names):
+            rest = (group for group in cohort.groups() if group.name not in known)
+            known |= in_threads(lambda group: (group.name, build_profile(group)), rest)
+        own = [known[name] for name in names]
         count, sites, rate = np.stack([(p.count, p.sites, p.rate) for p in own], axis=1)
         return Models(background, names, ["own"] * len(names), count, sites, rate)
 
@@ -138,13 +142,6 @@ def fit_models(
             f"{some_of(models.borrowed, 12)}."
         )
     return models
-
-
-def _profiles(cohort: Cohort, known: Mapping[str, Profile]) -> list[Profile]:
-    def profile_of(group: Cohort) -> Profile:
-        return known.get(group.name) or build_profile(group)
-
-    return list(in_threads(profile_of, cohort.groups()))
 
 
 def _change_index(old: Array, new: Array) -> Array:
@@ -176,16 +173,16 @@ def silent_counts(cohort: Cohort) -> tuple[Array, Array]:
     is_coding = (seen.consequence != codons.SPLICE) & ~snvs["is_repeat"].to_numpy()
     burden = np.bincount(patient[is_coding], minlength=len(patients))
     contributes = (burden > BURDEN_THRESHOLD) & ~patients["lacks_silent"].to_numpy()
-    kind = pd.Index(cohort.cancer_types).get_indexer(patients["cancer_type"]) + 1
+    kind = pd.Index(cohort.fitted_types).get_indexer(patients["cancer_type"]) + 1
 
-    count = np.zeros((len(cohort.cancer_types) + 1, len(BASE_CHANGES)), dtype=np.int64)
+    count = np.zeros((len(cohort.fitted_types) + 1, len(BASE_CHANGES)), dtype=np.int64)
     is_used = (seen.consequence == codons.SILENT) & contributes[patient]
     np.add.at(count, (kind[patient[is_used]], base_change(seen.take(is_used))), 1)
     possible, territory = np.zeros_like(count), patients["territory"].to_numpy()
     for index in np.unique(territory[contributes]):
         members = np.bincount(kind[contributes & (territory == index)], minlength=len(count))
         possible += np.outer(members, possible_silent(cohort.territories[index]))
-    # So far the first row holds only the patients without a type.
+    # So far the first row holds only the patients without a fitted type.
     count[0], possible[0] = count.sum(axis=0), possible.sum(axis=0)
     return count, possible
 

@@ -140,7 +140,7 @@ class CodonGroups:
 def find_groups(cohort: Cohort, models: Models, per_type: bool = False) -> CodonGroups:
     """A patient counts once toward a codon's three, but each of their changes there is scored."""
     reference, patients = cohort.reference, cohort.patients
-    kind = pd.Index(cohort.cancer_types).get_indexer(patients["cancer_type"]) + 1
+    kind = pd.Index(cohort.fitted_types).get_indexer(patients["cancer_type"]) + 1
     change, patient = _at_busy_codons(cohort)
     group = np.zeros(len(change), dtype=np.int64)
     if per_type:
@@ -164,7 +164,7 @@ def find_groups(cohort: Cohort, models: Models, per_type: bool = False) -> Codon
     row, slot = np.divmod(cells, SLOTS)
     order = stable_order(row * (count.max(initial=0) + 1) + count.max(initial=0) - count)
     changes = Changes(reference, (codon[row] * SLOTS + slot)[order], "codon")
-    names = [cohort.name, *(cohort.cancer_types if per_type else ())]
+    names = [cohort.name, *(cohort.fitted_types if per_type else ())]
     return CodonGroups(names, group, observed[is_kept], draws, changes, row, count[order])
 
 
@@ -201,7 +201,7 @@ def _draws(
             sites = (codon[row[members], None] * 3 + np.arange(3)).ravel()
             is_possible[members] &= covered.holds(sites).reshape(-1, 3).repeat(4, axis=1)
 
-    model = models.rows_for(cohort.patients["cancer_type"])[patient]
+    model = models.rows_for(cohort)[patient]
     rate = models.rate[model[:, None], models.channel_of(routes).reshape(-1, SLOTS)[row]]
     cells = np.arange(len(row))[:, None] * OUTCOMES + outcome[row]
     weight = np.bincount(cells.ravel(), (rate * is_possible).ravel(), len(row) * OUTCOMES)

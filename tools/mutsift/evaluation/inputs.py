@@ -37,8 +37,24 @@ _SPELLINGS: dict[str, Callable[[str], str]] = {
 }
 
 BSCORE, FREQUENCY = "bscore", "frequency"
-DEFAULT_SCORES = (BSCORE, "selection", FREQUENCY, "mutability", "score")
-LOW_IS_DRIVER = (BSCORE, "log10_bscore", "mutability", "pvalue", "qvalue", "gene_qvalue")
+DEFAULT_SCORES = (
+    BSCORE,
+    "selection",
+    "driver_probability",
+    "priority",
+    FREQUENCY,
+    "mutability",
+    "score",
+)
+LOW_IS_DRIVER = (
+    BSCORE,
+    "log10_bscore",
+    "mutability",
+    "pvalue",
+    "qvalue",
+    "within_gene_qvalue",
+    "gene_qvalue",
+)
 MAX_SCORES = 50
 
 _SUPPORTING = ("log10_bscore", "mutability", "observed", "patients")

@@ -8,7 +8,14 @@ from scipy.special import ndtr, ndtri
 
 from mutsift.arrays import Array
 from mutsift.extremes.distribution import PARAMETERS
-from mutsift.extremes.fitting import FREE_PARAMETERS, Fit, Refits, batches_of, refit
+from mutsift.extremes.fitting import (
+    FREE_PARAMETERS,
+    Fit,
+    Refits,
+    batches_of,
+    refit,
+    refit_resamples,
+)
 from mutsift.extremes.frequencies import Sample
 from mutsift.runtime import generator_for, in_threads, track
 
@@ -99,30 +106,29 @@ def bootstrap(
     sample: Sample, fits: Sequence[Fit], resamples: int, seed: int, group: str
 ) -> list[Bootstrap]:
     """Bootstrap fits of one method, all on the same resamples."""
-    size = len(sample)
+    size, method = len(sample), fits[0].method
+    whole = sample.repeated(method)
+    distinct = len(whole.weights)
+    kind = np.repeat(np.arange(distinct), whole.weights[:, 0].astype(int))
 
-    def resample(sets: slice) -> Array:
+    def resample(sets: slice) -> list[Refits]:
         generator = generator_for(seed, group, "bootstrap", str(sets.start))
-        shape = (sets.stop - sets.start, size)
-        return np.sort(generator.integers(size, size=shape, dtype=np.int32), axis=1)
+        lines = sets.stop - sets.start
+        cells = kind.take(generator.integers(size, size=(lines, size), dtype=np.int32))
+        cells += np.arange(lines)[:, None] * distinct
+        counts = np.bincount(cells.ravel(), minlength=lines * distinct).reshape(lines, -1) * 1.0
+        return refit_resamples(whole, counts, [found.distribution for found in fits])
 
-    def leave_out(sets: slice) -> Array:
-        kept = np.arange(size - 1)
-        return kept + (kept >= np.r_[sets][:, None])
+    def leave_out(sets: slice) -> list[Refits]:
+        batch = whole.reweighted(whole.weights.T - (kind[sets, None] == np.arange(distinct)))
+        return [refit(batch, found.distribution) for found in fits]
 
-    resampled = _refit_all(sample, fits, resample, resamples)
-    left_out = _refit_all(sample, fits, leave_out, size)
+    resampled = _refit_all(resample, batches_of(resamples, size))
+    left_out = _refit_all(leave_out, batches_of(size, size))
     return [Bootstrap(*parts) for parts in zip(fits, resampled, left_out, strict=True)]
 
 
-def _refit_all(
-    sample: Sample, fits: Sequence[Fit], positions: Callable[[slice], Array], sets: int
-) -> list[Refits]:
-    def refit_batch(part: slice) -> list[Refits]:
-        batch = sample.pick(fits[0].method, positions(part).astype(np.intp))
-        return [refit(batch, fit.distribution) for fit in fits]
-
-    batches = batches_of(sets, len(sample))
+def _refit_all(refit_batch: Callable[[slice], list[Refits]], batches: list[slice]) -> list[Refits]:
     done = track(in_threads(refit_batch, batches), "bootstrap", len(batches))
     return [
         Refits(*(np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)))

@@ -26,6 +26,8 @@ SHORTEST_STEP = 1e-7
 # A summit promises no more gain, and is near: on a slope that only levels off, steps stay long.
 GAIN_TOLERANCE = 1e-6
 STEP_TOLERANCE = 5e-3
+# Leaves a resample's estimate within a thousandth of a standard error, after its last step.
+RESAMPLE_TOLERANCE = 1e-3
 # Along a level ridge, rounding alone decides the sign of the curvature.
 MAX_VARIANCE = 1e4
 
@@ -58,16 +60,18 @@ def climb(
     evaluate: Callable[[Array, Array], Surface],
     starts: Array,
     is_sane: Callable[[Array], Array],
+    steps: Array,
+    tolerance: float,
 ) -> Summits:
     """Maximise each column's function. `evaluate` takes points, and the columns they are for.
 
-    A climb is given up once it has risen to a point that is not sane.
+    `steps` are tried first. A climb is given up once it has risen to a point that is not sane.
     """
     size, count = starts.shape
     shapes = (size, count), (count,), (size, size, count)
     summits = Summits(*(np.full(shape, np.nan) for shape in shapes))
     active = np.arange(count)
-    points, steps, values = starts, np.zeros_like(starts), np.full(count, -np.inf)
+    points, values = starts, np.full(count, -np.inf)
     for _ in range(MAX_EVALUATIONS):
         trial = points + steps
         surface = evaluate(trial, active)
@@ -76,7 +80,7 @@ def climb(
         gain = np.einsum("ib,ib->b", onward, surface.gradient)
         length = np.abs(onward).max(axis=0)
         has_risen = (surface.value > values) & np.isfinite(gain)
-        is_summit = has_risen & is_concave & (gain < GAIN_TOLERANCE) & (length < STEP_TOLERANCE)
+        is_summit = has_risen & is_concave & (gain < tolerance) & (length < STEP_TOLERANCE)
         is_summit &= is_sane(trial) & (np.trace(inverse) < MAX_VARIANCE)
 
         done = active[is_summit]
@@ -165,6 +169,34 @@ def refit(batch: Batch, estimate: Distribution) -> Refits:
         return _optimise(batch, estimate.model, anchors, to_point(estimate, anchors))
 
 
+def refit_resamples(whole: Batch, counts: Array, estimates: list[Distribution]) -> list[Refits]:
+    """Fit a GEV or generalised Pareto to each row of `counts`, the new weights of one set."""
+    batch, found = whole.reweighted(counts), []
+    for estimate in estimates:
+        anchors = _anchors(batch, estimate.model, estimate.location)
+        with np.errstate(all="ignore"):
+            starts = to_point(estimate, anchors)
+            steps = to_point(_after_one_step(whole, counts, estimate), anchors) - starts
+            steps = np.where(np.abs(steps).max(axis=0) < LONGEST_STEP, steps, 0)
+            found.append(
+                _optimise(batch, estimate.model, anchors, starts, steps, RESAMPLE_TOLERANCE)
+            )
+    return found
+
+
+def _after_one_step(whole: Batch, counts: Array, estimate: Distribution) -> Distribution:
+    """Resamples share their values and their start, so each value's derivatives serve them all."""
+    is_gev, free = estimate.model == "gev", slice(FREE_PARAMETERS[estimate.model])
+    anchor = _anchors(whole, estimate.model, estimate.location)
+    start = to_point(estimate, anchor)
+    excess = (whole.edges - anchor).clip(None if is_gev else 0).transpose(0, 2, 1)
+    each = Likelihood(start, excess, np.ones_like(whole.weights.T), is_gev).surface()
+    inverse, _ = _uphill_inverse(-each.hessian[free, free] @ counts.T)
+    points = np.repeat(start, len(counts), axis=1)
+    points[free] += np.einsum("ijb,jb->ib", inverse, each.gradient[free] @ counts.T)
+    return Distribution(estimate.model, *to_parameters(points, anchor))
+
+
 def quantile_starts(batch: Batch, anchors: Array, shapes: Array, is_gev: bool) -> Array:
     """For each shape, a point that matches the share at the anchor and the median of the rest.
 
@@ -186,7 +218,14 @@ def _anchors(batch: Batch, model: Model, threshold: float) -> Array:
     return batch.lowest_top if model == "gev" else np.full(len(batch), threshold)
 
 
-def _optimise(batch: Batch, model: Model, anchors: Array, starts: Array) -> Refits:
+def _optimise(
+    batch: Batch,
+    model: Model,
+    anchors: Array,
+    starts: Array,
+    steps: Array | float = 0,
+    tolerance: float = GAIN_TOLERANCE,
+) -> Refits:
     excess = batch.edges - anchors
     if model != "gev":
         excess = excess.clip(0)  # under mixed panels, an interval may start below the threshold
@@ -222,7 +261,8 @@ def _optimise(batch: Batch, model: Model, anchors: Array, starts: Array) -> Refi
         shape = complete(coordinates)[0]
         return (shape > (0 if model == "pareto" else SHAPE_RANGE[0])) & (shape < SHAPE_RANGE[1])
 
-    summits = climb(evaluate, starts[free], is_sane)
+    first_steps = np.broadcast_to(steps, starts.shape)[free]
+    summits = climb(evaluate, starts[free], is_sane, first_steps, tolerance)
     points = complete(summits.points)
     slopes = parameter_slopes(points)[:, free]
     if model == "pareto":

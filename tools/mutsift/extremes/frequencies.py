@@ -1,6 +1,7 @@
 """The frequencies to be fitted: a cohort's MFaT, or a plain column of values."""
 
 import logging
+import math
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -35,14 +36,20 @@ FEWEST_FOR_A_STEP = 10
 STEPS_OF_COUNTS = (0.51, 1.49)
 # The bootstrap's time grows with the number of values; the paper fits 200.
 MAX_VALUES = 10_000
+_VALUE_HEADERS = ("mfat", "frequency", "frequencies", "freq", "value", "values", "x")
 VALUES = Layout(
     "a column of frequencies",
-    {"value": ("mfat", "frequency", "frequencies", "freq", "value", "values", "x")},
+    {"value": _VALUE_HEADERS},
     required=("value",),
     kinds={"value": "number"},
     positional=("value",),
     row_pattern=r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?\s?%?\t*$",
+    # The other columns are read only to see whether they name a total.
+    matching={f"(?!({'|'.join(_VALUE_HEADERS)}|line)$).*": "text"},
 )
+_SUMMARY_ROW = r"(grand |sub ?)?(totals?|sum|mean|average|median|overall)( .*)?:?"
+# How near to the sum of the others a last value may come, if all were rounded for print.
+SUM_TOLERANCE = 0.002
 
 
 @dataclass(frozen=True)
@@ -81,12 +88,10 @@ class Sample:
         usual = sites.argmax()
         return float(min(self.values[first[usual]] - 0.5 / sizes[usual], self.values[0]))
 
-    def pick(self, method: Method, sorted_positions: Array) -> "Batch":
-        """One set of these values for each row of positions."""
-        return Batch.tally(method, self.values[sorted_positions], self.patients[sorted_positions])
-
     def repeated(self, method: Method, times: int = 1) -> "Batch":
-        return self.pick(method, np.tile(np.arange(len(self)), (times, 1)))
+        return Batch.tally(
+            method, *(np.tile(each, (times, 1)) for each in (self.values, self.patients))
+        )
 
 
 @dataclass(frozen=True)
@@ -119,6 +124,15 @@ class Batch:
             return cls(values[None], weights)
         half = 0.5 / patients.take(firsts)
         return cls(np.stack([values - half, values + half]), weights)
+
+    def reweighted(self, counts: Array) -> Self:
+        """From this one set, one for each row of `counts`: how often it holds each value."""
+        distinct = np.count_nonzero(counts, axis=1)
+        slots = np.arange(distinct.max())[:, None]
+        is_real = slots < distinct
+        cells = np.flatnonzero(counts)[np.cumsum(distinct) - distinct + slots * is_real]
+        edges = self.edges[..., 0].take(cells % counts.shape[1], axis=1)
+        return type(self)(edges, counts.take(cells) * is_real)
 
     def __len__(self) -> int:
         return self.weights.shape[1]
@@ -171,12 +185,24 @@ def read_values(source: TableLike) -> Array:
         cause = f"there are {len(values):,} values, and at most {MAX_VALUES:,} can be fitted"
         raise InputError(cause, "Keep the largest", path=table.name)
     table.refuse(table.frame["value"].isna(), "the value is missing", "Remove the line")
+    table.refuse(_is_summary(table.frame), "this row sums up the others", "Remove it")
     table.refuse(
         (values <= 0) | (values > 1),
         "{value:g} is not a frequency",
         "Give mutated patients over all patients: above 0, at most 1",
     )
     return values
+
+
+def _is_summary(rows: pd.DataFrame) -> Array:
+    """Rows such as a spreadsheet's total, which would pass for the commonest driver."""
+    is_summary = np.zeros(len(rows), dtype=bool)
+    for _, cells in rows.drop(columns=["line", "value"]).items():
+        is_named = cells.str.fullmatch(_SUMMARY_ROW, case=False).to_numpy()
+        is_summary |= is_named & (is_named.mean() < 0.5)
+    *others, last = rows["value"]
+    is_summary[-1] |= len(others) > 3 and math.isclose(last, sum(others), rel_tol=SUM_TOLERANCE)
+    return is_summary
 
 
 def sample_of(values: Array, patients: int) -> Sample:

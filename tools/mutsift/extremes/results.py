@@ -105,6 +105,7 @@ def _fit_sites(
     names = track(samples, "extreme values", len(samples))
     groups = [fit_group(name, samples[name], settings) for name in names]
     size_table = pd.DataFrame(sizes.values(), list(sizes), ["patients", "recurrent_sites", "note"])
+    size_table["genes"] = sites.groupby("group")["gene"].nunique().replace(0, None).astype("Int64")
     selection, selection_density = selection_tables(groups, sites)
     found = {
         "groups": tables.groups_table(groups, size_table),

@@ -19,7 +19,7 @@ SITE = "group site gene mutation chrom pos ref alt observed patients mfat"
 COLUMNS = {
     name: tuple(columns.split())
     for name, columns in {
-        "groups": "group patients recurrent_sites sites smallest_mfat method"
+        "groups": "group patients recurrent_sites sites genes smallest_mfat method"
         " tail_index tail_index_error tail_pvalue tail gev_shape note",
         "sites": f"{SITE} rank",
         "fit": "group model method parameter estimate standard_error lower upper rhat ess",
@@ -61,7 +61,7 @@ def from_parts(name: str, parts: Iterable[Mapping[str, Any] | pd.DataFrame]) -> 
 
 
 def groups_table(groups: Sequence[GroupFit], sizes: pd.DataFrame) -> pd.DataFrame:
-    """`sizes` is indexed by group, with `patients`, `recurrent_sites` and maybe a `note`."""
+    """`sizes` is indexed by group, with `patients`, `recurrent_sites`, `genes` and a `note`."""
     return from_rows(
         "groups", (_group_row(group, sizes.loc[group.name].to_dict()) for group in groups)
     )

@@ -1,9 +1,9 @@
 """Writing an analysis into a folder of tables and figures with fixed names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
@@ -33,14 +33,13 @@ def write_analysis(
     *,
     figures: bool = True,
     svg: bool = False,
-) -> dict[str, bytes]:
-    """Write the tables and their figures, and retire an earlier run's. Returns each PNG."""
-    drawn: dict[str, bytes] = {}
+) -> None:
+    """Write the tables and their figures, and retire an earlier run's."""
     for name, table in tables.items():
         outputs.write_table(folder / f"{name}.tsv", table)
     outputs.supersede(folder / f"{n}.{end}" for n in FIGURES[analysis] for end in IMAGE_FORMATS)
     if not figures:
-        return drawn
+        return
     # Imported here: a run without figures need not wait for matplotlib.
     from mutsift.figures.canvas import render
 
@@ -49,9 +48,7 @@ def write_analysis(
         if figure := draw(name, tables):
             for ending in IMAGE_FORMATS[: 2 + svg]:
                 with outputs.open(folder / f"{name}.{ending}") as stream:
-                    stream.write(image := render(figure, ending))
-                drawn.setdefault(name, image)
-    return drawn
+                    stream.write(render(figure, ending))
 
 
 def write_extremes(
@@ -62,36 +59,7 @@ def write_extremes(
     figures: bool = True,
     replicates: bool = False,
     svg: bool = False,
-) -> dict[str, bytes]:
+) -> None:
     outputs.supersede([folder / "replicates.tsv"])
     tables = result.tables | ({"replicates": result.replicates} if replicates else {})
-    return write_analysis(outputs, folder, "extremes", tables, figures=figures, svg=svg)
-
-
-def write_folder(
-    outputs: Outputs,
-    folder: Path,
-    tables: Mapping[str, pd.DataFrame],
-    figure_names: Iterable[str],
-    draw: Any,
-    svg: bool = False,
-) -> dict[str, bytes]:
-    """Write the tables and what `draw` makes of them, and retire an earlier run's figures.
-
-    Returns each figure's PNG, so that a report need not draw it again.
-    """
-    drawn = {}
-    for name, table in tables.items():
-        outputs.write_table(folder / f"{name}.tsv", table)
-    for name in figure_names:
-        paths = {ending: folder / f"{name}.{ending}" for ending in IMAGE_FORMATS}
-        outputs.supersede(paths.values())
-        if draw and (figure := draw(name, tables)):
-            from mutsift.figures.canvas import render
-
-            images = {ending: render(figure, ending) for ending in paths if svg or ending != "svg"}
-            for ending, image in images.items():
-                with outputs.open(paths[ending]) as stream:
-                    stream.write(image)
-            drawn[name] = images["png"]
-    return drawn
+    write_analysis(outputs, folder, "extremes", tables, figures=figures, svg=svg)

@@ -12,7 +12,6 @@ from mutsift.figures import canvas
 from mutsift.figures.canvas import draw_boxes
 from mutsift.stats.ranks import BINS
 
-FIGURES = ("recurrence", "roles", "types", "genes")
 SIGNIFICANT = 0.01
 PANELS_IN_A_ROW = 4
 _COLOURS = {"missense": canvas.BLUE, "nonsense": canvas.VERMILION, "silent": canvas.GREEN}
