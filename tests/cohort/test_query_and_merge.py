@@ -40,7 +40,7 @@ def test_a_query_with_nothing_to_score_says_so(shop, caplog):
     query = shop.table("q", "chrom pos ref alt", [snv("", (snv("", 0)[1], 3))[1:]])
     mutsift.read_query(query, cohort)
     assert caplog.records[-1].levelname == "WARNING"
-    assert "no mutation that can be scored. Used 0 of 1 row; skipped 1 outside genes" in caplog.text
+    assert "1 of the query's 1 rows are not scored" in caplog.text
     assert "Named" not in caplog.text  # a bare list has no sample
 
 
@@ -126,9 +126,10 @@ def test_a_query_is_read_under_the_rules_and_sites_of_a_cohort_file(shop):
     cohort = mutsift.read_cohort(file, shop.reference)
     rows = [snv("Q", 1, 0.5, 0), snv("Q", 2, 0.1, 0), snv("Q", 3, 0.5, 0.005), snv("Q", 4, 0.5, 0)]
     query = mutsift.read_query(shop.maf(rows, "vaf gnomAD_AF", "query.maf"), cohort)
-    assert skipped(query.mutations) == {"excluded_site": 1, "low_vaf": 1, "common_in_population": 1}
+    assert query.is_found.tolist() == [False, False, False, True]
+    assert len(query.reasons(~query.is_found)) == 3
     bare = shop.table("bare", "chrom pos ref alt", [snv("", 2)[1:]])
-    assert skipped(mutsift.read_query(bare, cohort).mutations) == {}
+    assert mutsift.read_query(bare, cohort).is_found.all()
 
 
 def test_earlier_results_below_an_input_folder_are_not_merged(shop, caplog):

@@ -171,7 +171,13 @@ def _panel_samples(assays: Assays, is_candidate: Array) -> Array:
     means = [(kind @ genes + 1) / (kind.sum() + 1) for kind in (in_panel, 1 - in_panel)]
     log_ratio += (genes == 0) * np.log((1 + means[1]) / (1 + means[0])) * 2
     is_likely = second_kind(log_ratio, assays.part)[0] > 0.5
-    return is_candidate & has_panels & (is_likely[lead] | ~has_exomes)
+    is_chosen = is_candidate & has_panels & (is_likely[lead] | ~has_exomes)
+    # Exomes with some genes sequenced deeply on top crowd into those, but do not keep within.
+    part = file * is_chosen
+    may_tell = (
+        np.bincount(part[assays.sample], minlength=part.max() + 1) >= MIN_SITES_TO_TELL_AN_EXOME
+    )
+    return is_chosen & (_judge_territory(assays, part)[0][part] | ~may_tell[part])
 
 
 def infer_panels(assays: Assays, labels: Array, panels: Panels) -> Array:

@@ -4,6 +4,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -219,7 +220,8 @@ def merge_files(
 
 
 def _with(sample: Sample, role: str, value: str) -> Sample:
-    return Sample(**vars(sample) | {role: value})
+    facts: dict[str, Any] = vars(sample) | {role: value}
+    return Sample(**facts)
 
 
 def _rows_by_sample(files: Iterable[Rows]) -> Counter[str]:

@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -119,41 +118,6 @@ def read_batch(
     )
     log.info(f"Read {counted(len(batch.variants), 'row')} from {counted(len(files), 'file')}.")
     return batch
-
-
-@dataclass(frozen=True, eq=False)
-class Query:
-    """Mutations to score against a cohort; `has_patients` is False for a bare list of changes."""
-
-    mutations: Cohort
-    has_patients: bool
-
-
-def read_query(
-    path: TableLike,
-    cohort: Cohort,
-    tumor_sample: Sequence[str] = (),
-    columns: Mapping[str, str] | None = None,
-) -> Query:
-    """Read a query under the rules by which the cohort's rows were skipped."""
-    raw, has_patients = merge_files(
-        gather_inputs([path], None, False, columns),
-        cohort.reference,
-        cohort.account.raw.rules,
-        tumor_samples=tuple(tumor_sample),
-        columns=columns,
-        excluded=sites.query_sites(cohort.account.raw, cohort.reference.contigs),
-        may_lack_samples=True,
-    )
-    # A cohort file keeps no columns, so a name that the query lacks may have served there.
-    if of_cohort := cohort.account.raw.vcf_columns:
-        require_columns(tumor_sample, of_cohort + raw.vcf_columns)
-    mutations = build_cohort(raw, cohort.reference, is_query=True, joins_neighbours=has_patients)
-    if mutations.hits.empty and mutations.event_hits.empty:
-        log.warning(f"The query holds no mutation that can be scored. {_account(mutations)}")
-    else:
-        log.info(f"Query: {_account(mutations)}")
-    return Query(mutations, has_patients)
 
 
 def _account(cohort: Cohort) -> str:
