@@ -21,7 +21,7 @@ import pandas as pd
 import mutsift
 from driver_cohorts import as_cohort, cancer_types, simulated_reference
 from mutsift.cohort.tables import annotated_mutations
-from mutsift.drivers.table import score_changes
+from mutsift.drivers.scores import score_changes
 from mutsift.reference.protein_names import canonical_name
 from mutsift.simulation.cohort import CohortSimulator, choose_drivers
 from mutsift.simulation.indels import IndelSimulator, choose_indel_drivers
