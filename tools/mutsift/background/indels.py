@@ -31,7 +31,7 @@ from mutsift.cohort.panels import Territory
 from mutsift.reference.codons import Impact
 from mutsift.reference.events import Events
 from mutsift.stats.gamma_poisson import Belief, combined, variance_at_sites, variance_between
-from mutsift.stats.tails import log_negative_binomial_tail
+from mutsift.stats.tails import SMALLEST_DIRECT, log_negative_binomial_tail
 
 # The columns of the counts by gene.
 TRUNCATING, INFRAME = range(2)
@@ -45,8 +45,10 @@ MOST_ROUNDS = 3
 # Passengers that are expected this often recur, and so show how much sites differ.
 TELLING_COUNT = 0.01
 # Misaligned reads and germline variants recur anywhere. Until a cohort says otherwise, one event in
-# so many is such a stray, and the share that has k more patients falls with this power of k.
-EVENTS_PER_STRAY, STRAY_POWER, FEW_PATIENTS = 1000, 2.5, 4
+# so many is such a stray. Its patients beyond the second are geometric, with a mean that is fixed
+# in part, and in part a share of the cohort.
+EVENTS_PER_STRAY, STRAY_PATIENTS, STRAY_SHARE = 1000, 0.25, 3e-4
+FEW_PATIENTS = 4
 # The share of frameshifts that begin with a stop.
 STOPS_AT_ONCE = 0.08
 
@@ -179,6 +181,20 @@ def _sites_by_gene(territory: Territory) -> Array:
     return np.diff(np.interp(bounds, edges, before), axis=0)
 
 
+def _burdens(cohort: Cohort) -> tuple[Array, Array]:
+    """Each territory's indel rate over the group's, and each gene's sum of `exposure`.
+
+    Studies differ in how well they call indels, and some call none.
+    """
+    carriers, coverage = cohort.event_carriers("nucleotide"), cohort.coverage
+    covered = np.stack([_sites_by_gene(each).sum(axis=1) for each in coverage.territories])
+    territory = cohort.patients["territory"].to_numpy()[carriers.patient]
+    shares = 1 / np.repeat(carriers.observed, carriers.observed)
+    found, read = np.bincount(territory, shares, len(covered)), coverage.sizes * covered.sum(axis=1)
+    burdens = (1 + found) / (1 + found.sum() * read / max(read.sum(), 1))
+    return burdens, coverage.sizes * burdens @ covered
+
+
 def fit_indel_background(
     cohort: Cohort, ignored: Array | None = None, prior: Array | None = None
 ) -> IndelBackground:
@@ -190,16 +206,8 @@ def fit_indel_background(
     events, prior = carriers.changes, bundled_rates() if prior is None else prior
     classes, share = classify(events.alleles)
     sites = _sites_by_gene(coverage.territory)
-    covered = np.stack([_sites_by_gene(each).sum(axis=1) for each in coverage.territories])
-
-    # Studies differ in how well they call indels, and some call none.
-    territory = cohort.patients["territory"].to_numpy()[carriers.patient]
-    found = np.bincount(
-        territory, 1 / np.repeat(carriers.observed, carriers.observed), len(covered)
-    )
-    read = coverage.sizes * covered.sum(axis=1)
-    burdens = (1 + found) / (1 + found.sum() * read / max(read.sum(), 1))
-    patients = coverage.sizes * burdens @ covered / np.maximum(sites.sum(axis=1), 1)
+    burdens, exposures = _burdens(cohort)
+    patients = exposures / np.maximum(sites.sum(axis=1), 1)
     per_site, tracts = events_per_site(cohort.reference), tracts_in(coverage.territory)
     tally = _Tally(events.gene, classes, carriers.observed, sites, patients, per_site, tracts)
 
@@ -225,9 +233,13 @@ def fit_indel_background(
         variance_between(*counts, GENES_DIFFER)
         for counts in zip(observed[is_fitted].T, expected[is_fitted].T, strict=True)
     ]
-    rows = speaks & ~IS_SLIPPERY[classes] & (events.impact != Impact.SILENT)
+    # A repeat's own rate may be far from its class's, unless it is a run that hardly slips here.
+    is_steady = ~IS_SLIPPERY[classes] | (
+        (np.abs(events.alleles.growth) == 1) & (mean < TELLING_COUNT)
+    )
+    rows = speaks & is_steady & (events.impact != Impact.SILENT)
     log_recurrence = _recurrence(
-        events.gene[rows], tally.count[rows], mean[rows], dispersion, is_fitted
+        events.gene[rows], tally.count[rows], mean[rows], dispersion, is_fitted, coverage.patients
     )
     return IndelBackground(
         coverage,
@@ -252,7 +264,7 @@ def _has_excess(observed: Array, expected: Array) -> Array:
 
 
 def _recurrence(
-    gene: Array, count: Array, mean: Array, dispersion: float, is_fitted: Array
+    gene: Array, count: Array, mean: Array, dispersion: float, is_fitted: Array, patients: int
 ) -> Array:
     """For each gene, ln p that one of its events has as many patients as its most striking one.
 
@@ -266,6 +278,7 @@ def _recurrence(
     by_chance = np.exp(often - once)
     is_stray = is_fitted[gene[rows]] & (count[rows] <= FEW_PATIENTS) & (by_chance < TELLING_COUNT)
     strays = 1 / EVENTS_PER_STRAY + is_stray.sum() / (is_fitted[gene].sum() + 100)
-    least = np.ones(len(is_fitted))
-    np.minimum.at(least, gene[rows], by_chance + strays * (count[rows] - 1.0) ** -STRAY_POWER)
-    return np.log(np.minimum(least * np.bincount(gene, minlength=len(least)).clip(1), 1))
+    least, more = np.ones(len(is_fitted)), STRAY_PATIENTS + STRAY_SHARE * patients
+    np.minimum.at(least, gene[rows], by_chance + strays * (more / (1 + more)) ** (count[rows] - 2))
+    tests = np.bincount(gene, minlength=len(least)).clip(1)
+    return np.log(np.clip(least * tests, SMALLEST_DIRECT, 1))
