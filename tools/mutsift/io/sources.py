@@ -69,7 +69,9 @@ class Source:
 
     def _start(self, stream: Any) -> None:
         self._stream = stream
-        self.head = self.read(BLOCK_BYTES).removeprefix(codecs.BOM_UTF8)
+        self.head = self.read(BLOCK_BYTES)
+        self._is_whole = len(self.head) < BLOCK_BYTES
+        self.head = self.head.removeprefix(codecs.BOM_UTF8)
         if not self.head or self.head.isspace():
             raise self.error("the file is empty", "Check the step that wrote it")
 
@@ -132,7 +134,7 @@ class Source:
     def blocks(self, skip: int = 0) -> Iterator[memoryview]:
         """The content from byte `skip` of `head` on, in pieces that end where a line does."""
         data = memoryview(self.head)[skip:]
-        while True:
+        while not self._is_whole:
             cut = _after_last_line_end(data)
             if len(data) - cut > MAX_LINE_BYTES:
                 raise self.error(f"a line is over {MAX_LINE_BYTES >> 20} MB long", SAVE_AS_TEXT)
@@ -181,7 +183,7 @@ def open_source(path: TableLike, name: str = "") -> Iterator[Source]:
     if book := re.fullmatch(rf"(.+\.(?:xls[xmb]?|ods)){SHEET_MARK}(.+)", os.fspath(path), re.I):
         name, (path, sheet) = name or os.fspath(path), book.groups()
     is_piped = str(path) == STANDARD_STREAM
-    if not is_piped and (not Path(path).exists() or Path(path).is_dir()):
+    if not is_piped and (not (file := Path(path)).exists() or file.is_dir()):
         raise InputError("there is no such file", "Check the path", path=path)
     descriptor = os.dup(sys.stdin.fileno()) if is_piped else os.open(path, os.O_RDONLY)
     # Opened by descriptor so that xopen sees no name: Galaxy keeps ".gz" on files it unpacked.

@@ -11,7 +11,7 @@ from mutsift.arrays import Array, expand_ranges
 from mutsift.cohort.ledger import Ledger, Reason
 from mutsift.cohort.readers.dialects import OTHER_INFO
 from mutsift.cohort.readers.evidence import passes, population_frequency
-from mutsift.cohort.readers.fields import Pairs, coded, numbers
+from mutsift.cohort.readers.fields import Pairs, coded, numbers, texts_between
 from mutsift.cohort.readers.rows import Columns
 from mutsift.cohort.readers.vcf import rows_of_records
 from mutsift.cohort.readers.vcf_columns import UnclearColumns
@@ -188,7 +188,7 @@ def _bases_at(reference: Reference, starts: Array, lengths: Array) -> list[str]:
     bases[at] = np.where(is_minus, COMPLEMENT[reference.base_at(site)], reference.base_at(site))
     letters = np.frombuffer(f"{BASES}N".encode(), np.uint8)[bases]
     bounds = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
-    return pa.StringArray.from_buffers(len(starts), *map(pa.py_buffer, (bounds, letters))).tolist()
+    return texts_between(bounds, letters).to_pylist()
 
 
 def _require_build(table: Table, label: str, is_unchanged: Array, reference: Reference) -> None:

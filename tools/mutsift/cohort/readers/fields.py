@@ -1,6 +1,6 @@
 """Cells that hold lists, such as `30,10` or `DP=40;SOMATIC`, taken apart a column at a time."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -27,16 +27,28 @@ def coded(texts: pa.Array) -> pa.DictionaryArray:
     return (texts.fill_null("") if texts.null_count else texts).dictionary_encode()
 
 
+def texts_between(bounds: Array, characters: Array) -> pa.Array:
+    """The stretches of valid UTF-8 between 32-bit bounds, without a copy."""
+    buffers = pa.py_buffer(bounds), pa.py_buffer(characters)
+    return pa.StringArray.from_buffers(len(bounds) - 1, *buffers)
+
+
 def picked(texts: pa.Array, at: Array) -> pa.Array:
     """The texts at these places; none where a place is negative."""
     return texts.take(pa.array(at, mask=at < 0))
+
+
+@cache
+def _cut_at(separator: str, most_cuts: int | None) -> pc.SplitPatternOptions:
+    """Made once: on a small file, preparing a call costs as much as its work."""
+    return pc.SplitPatternOptions(separator, max_splits=most_cuts)
 
 
 class Split:
     """Texts cut at a separator. `rows` may choose, repeat and shape them, as a numpy index does."""
 
     def __init__(self, texts: pa.Array, separator: str, most_cuts: int | None = None) -> None:
-        lists = pc.split_pattern(texts, separator, max_splits=most_cuts)
+        lists = pc.call_function("split_pattern", [texts], _cut_at(separator, most_cuts))
         self._bounds = lists.offsets.to_numpy()
         self.starts = self._bounds[:-1]
         self.sizes = self._bounds[1:] - self.starts

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from mutsift.arrays import Array
 from mutsift.cohort.ledger import Reason
 from mutsift.cohort.readers.evidence import reads_show_normal_has
+from mutsift.cohort.readers.fields import texts_between
 from mutsift.cohort.readers.rows import ROW_SCHEMA, GermlineFile, Rows, flaw_column
 from mutsift.cohort.readers.vcf_columns import Carriers, Roles, assign_roles
 from mutsift.cohort.readers.vcf_header import FIXED_COLUMNS, VcfHeader, interpret_header
@@ -165,7 +166,7 @@ def _is_carried(block: Records, roles: Roles) -> Array:
 def _tumours_rows(block: Records, header: VcfHeader, roles: Roles, carriers: Carriers) -> pa.Table:
     is_carried, normals = _is_carried(block, roles), roles.normals
     is_in_any = is_carried.any(axis=1)
-    carriers.add(block, is_in_any, block.shows[:, normals].any(axis=1))
+    carriers.add(block, is_in_any, normals)
     # An ALT that no tumour has, or that is no change of bases, is counted once.
     is_row = is_carried & (block.flaw == 0)[:, None]
     is_row[:, 0] |= ~is_row.any(axis=1)
@@ -302,13 +303,15 @@ def _unnamed_columns(source: Source, lines: list[bytes], number: int) -> list[st
 
 def _record_lines(source: Source, first: int, data: bytes) -> tuple[pa.Array, Array]:
     """The lines that are neither empty nor comments, and their numbers."""
-    text = pa.array([data[:-1].decode(errors="replace")], pa.string())
-    lines = pc.ascii_rtrim_whitespace(pc.split_pattern(text, "\n").values)
+    data = data if data.isascii() else data.decode(errors="replace").encode()
+    characters = np.frombuffer(data, np.uint8)
+    bounds = np.concatenate([[0], (characters == ord("\n")).nonzero()[0] + 1], dtype=np.int32)
+    lines = pc.ascii_rtrim_whitespace(texts_between(bounds, characters))
     is_record = pc.binary_length(lines).to_numpy() > 0
-    if b"#" in data:
+    if (is_comment := characters[bounds[:-1]] == ord("#")).any():
         if (at := pc.index(pc.starts_with(lines, "#CHROM"), True).as_py()) >= 0:
             cause = "a second header starts here, so several VCFs were joined end to end"
             raise source.error(cause, "Give them as separate files", first + at)
-        is_record &= ~pc.starts_with(lines, "#").to_numpy(zero_copy_only=False)
+        is_record &= ~is_comment
     (kept,) = is_record.nonzero()
     return lines if len(kept) == len(lines) else lines.take(kept), first + kept

@@ -137,11 +137,14 @@ class Carriers:
     def __init__(self) -> None:
         self._calls = self._in_tumour = self._in_normal_alone = self._close = 0
 
-    def add(self, block: Records, is_in_tumour: Array, is_in_normal: Array) -> None:
+    def add(self, block: Records, is_in_tumour: Array, normals: list[int]) -> None:
         is_sound = block.is_sound
-        self._calls += int(is_sound.sum())
-        self._in_tumour += int((is_sound & is_in_tumour).sum())
-        self._in_normal_alone += int((is_sound & is_in_normal & ~is_in_tumour).sum())
+        is_missed = is_sound & ~is_in_tumour
+        calls, missed = np.count_nonzero(is_sound), np.count_nonzero(is_missed)
+        self._calls += int(calls)
+        self._in_tumour += int(calls - missed)
+        if missed:
+            self._in_normal_alone += int(block.shows[is_missed][:, normals].any(axis=1).sum())
         if not self._in_tumour:
             steps = np.diff(block.alleles["pos"].to_numpy()[is_sound])
             self._close += int(((steps > 0) & (steps < HOTSPOT_SPACING)).sum())
