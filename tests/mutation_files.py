@@ -5,7 +5,8 @@ import zipfile
 
 import pysam
 
-from mutsift.cohort.readers.detect import read_rows
+from mutsift.cohort.readers.detect import begin_reading
+from mutsift.cohort.readers.vcf_records import RecordPool
 from mutsift.io.sources import open_source
 
 FIXED = "#CHROM POS ID REF ALT QUAL FILTER INFO"
@@ -81,7 +82,7 @@ def workbook(merged="A1:A1", **sheets):
 
 def rows_of(path, *tumor_samples, **options):
     with open_source(path) as source:
-        return read_rows(source, tumor_samples, **options)
+        return begin_reading(source, RecordPool(), tumor_samples, **options)()
 
 
 def cells(rows, *names):

@@ -4,12 +4,16 @@ import gzip
 import random
 import re
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
 from mutation_files import rows_of, tabbed, vcf_text, workbook, write
+from mutsift.cohort.readers.detect import begin_reading
+from mutsift.cohort.readers.vcf_records import RecordPool
 from mutsift.cohort.variants import to_variants
 from mutsift.errors import InputError
+from mutsift.io.sources import open_source
 from mutsift.reference.storage import open_reference
 
 VCF_HEADER = ['INFO=<ID=CSQ,Description="Format: Allele|gnomADe_AF">', "reference=hg19.fa"]
@@ -72,6 +76,28 @@ def test_random_damage(tmp_path, toy_reference, kind):
     assert rows_of(write(tmp_path / "f", SOUND[kind]), reference=reference).table.num_rows
     for _ in range(20):
         read_or_refuse(write(tmp_path / "f", damaged(SOUND[kind], chance)), reference)
+
+
+def test_a_vcf_gives_the_same_alone_and_among_others(tmp_path):
+    def outcome(step):
+        try:
+            rows = step()
+        except InputError as error:
+            return str(error)
+        return repr((rows.table.to_pylist(), rows.samples))
+
+    chance, pool, begun = random.Random(1), RecordPool(), {}
+    texts = [SOUND[kind] for kind in ("pair", "joint", "sites")]
+    texts += [vcf_text("TUMOR NORMAL", "3 7 . G A . . DP=1 GT:AF 0/1:0.2 0/0:0")]
+    texts += [vcf_text("NORMAL TUMOR", "4 8 . GT G . q . RO:AO 9:0 9:3"), SOUND["joint"]]
+    for round_ in range(3):
+        for at, text in enumerate(texts):
+            path = write(tmp_path / f"{round_}{at}", damaged(text, chance) if round_ else text)
+            with suppress(InputError), open_source(path) as source:
+                begun[path] = begin_reading(source, pool)
+        assert begun
+        for path in list(begun):
+            assert outcome(begun.pop(path)) == outcome(partial(rows_of, path))
 
 
 @pytest.mark.parametrize("kind", ["sites", "maf"])

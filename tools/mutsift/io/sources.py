@@ -70,7 +70,7 @@ class Source:
     def _start(self, stream: Any) -> None:
         self._stream = stream
         self.head = self.read(BLOCK_BYTES)
-        self._is_whole = len(self.head) < BLOCK_BYTES
+        self.is_whole = len(self.head) < BLOCK_BYTES  # nothing follows `head`
         self.head = self.head.removeprefix(codecs.BOM_UTF8)
         if not self.head or self.head.isspace():
             raise self.error("the file is empty", "Check the step that wrote it")
@@ -134,7 +134,7 @@ class Source:
     def blocks(self, skip: int = 0) -> Iterator[memoryview]:
         """The content from byte `skip` of `head` on, in pieces that end where a line does."""
         data = memoryview(self.head)[skip:]
-        while not self._is_whole:
+        while not self.is_whole:
             cut = _after_last_line_end(data)
             if len(data) - cut > MAX_LINE_BYTES:
                 raise self.error(f"a line is over {MAX_LINE_BYTES >> 20} MB long", SAVE_AS_TEXT)

@@ -16,6 +16,7 @@ from mutsift.cohort.readers.rows import Columns
 from mutsift.cohort.readers.vcf import rows_of_records
 from mutsift.cohort.readers.vcf_columns import UnclearColumns
 from mutsift.cohort.readers.vcf_header import FIXED_COLUMNS, interpret_header
+from mutsift.cohort.readers.vcf_records import RecordPool
 from mutsift.cohort.variants import NO_BASES, trimmed_change
 from mutsift.errors import InputError
 from mutsift.io.cells import codes_of, per_value, values_of
@@ -67,7 +68,7 @@ def embedded_records(
     remedy = "Give the VCF that was annotated, whose header names them"
     unclear = source.error("its Otherinfo columns hold several samples without names", remedy)
     try:
-        rows = rows_of_records(source, header, [lines])
+        rows = rows_of_records(source, header, [RecordPool().add(*lines, header)])
     except UnclearColumns:
         raise unclear from None
     if len({sample.patient or sample.sample for sample in rows.samples}) > 1:

@@ -1,7 +1,8 @@
 """Mutations in VCF and BCF files: a row for each ALT and each tumour that carries it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from tempfile import NamedTemporaryFile
 
@@ -22,8 +23,8 @@ from mutsift.cohort.readers.vcf_records import (
     ONLY_REF,
     SOMATIC,
     UNCALLED,
+    RecordPool,
     Records,
-    parse_records,
 )
 from mutsift.cohort.rules import MAX_POPULATION_AF
 from mutsift.io.ragged import BadRow
@@ -41,6 +42,8 @@ SWAPPED_COLUMNS = "have tumour and normal swapped in some records; the column wi
 STRUCTURAL = "hold only structural variants, and were passed over"
 
 MAX_HEADER_BYTES = 64 << 20
+# A file with no more records than this waits for others, to be parsed with them.
+MAX_WAITING_BYTES = 512 << 10
 # The columns' roles are judged on the blocks that hold the first so many sound calls.
 CALLS_TO_JUDGE_COLUMNS = 500
 MAX_BLOCKS_TO_JUDGE_COLUMNS = 16
@@ -67,22 +70,30 @@ def is_vcf(source: Source) -> bool:
     return source.head.startswith(_BCF) or bool(_VCF_START.match(source.head))
 
 
-def read_vcf(source: Source, tumor_samples: tuple[str, ...]) -> Rows:
+def begin_vcf(
+    source: Source, tumor_samples: tuple[str, ...], pool: RecordPool
+) -> Callable[[], Rows]:
+    """What it returns gives the rows, and may be called after the source is closed."""
     batches = _bcf_batches(source) if source.head.startswith(_BCF) else _text_batches(source)
     text, names, batches = _split_header(source, batches)
     header = interpret_header(source, text, names, tumor_samples)
-    return rows_of_records(source, header, (_record_lines(source, *batch) for batch in batches))
+    records = (_record_lines(source, *batch) for batch in batches)
+    waiting = (pool.add(lines, numbers, header) for lines, numbers in records if len(lines))
+    if source.is_whole and len(source.head) - len(text) <= MAX_WAITING_BYTES:
+        return partial(rows_of_records, source, header, list(waiting))
+    rows = rows_of_records(source, header, waiting)
+    return lambda: rows
 
 
 def rows_of_records(
-    source: Source, header: VcfHeader, batches: Iterable[tuple[pa.Array, Array]]
+    source: Source, header: VcfHeader, waiting: Iterable[Callable[[], Records]]
 ) -> Rows:
-    """`batches` are the records' lines, and the numbers of those lines."""
+    """`waiting` are the file's blocks in a `RecordPool`."""
     try:
-        blocks = (parse_records(*batch, header) for batch in batches if len(batch[0]))
+        blocks = (records() for records in waiting)
         first = _first_blocks(blocks)
-        if first and all(block.is_structural for block in first):
-            blocks = (block for block in blocks if not block.is_structural)
+        if first and all(block.is_structural.all() for block in first):
+            blocks = (block for block in blocks if not block.is_structural.all())
             if not (first := _first_blocks(blocks)):
                 return Rows(_NO_ROWS, warnings=(STRUCTURAL,))
         roles, carriers = assign_roles(source, header, first), Carriers()

@@ -1,9 +1,12 @@
 """A block of VCF records as arrays: a row for each ALT, and a column for each sample."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -39,8 +42,9 @@ _INVALID = "this is not a valid VCF record"
 @dataclass(frozen=True, eq=False)
 class Records:
     alleles: dict[str, pa.Array]  # the columns of ROW_SCHEMA that hold for every sample
-    is_structural: bool  # all of them are
     # For each ALT:
+    record: Array
+    is_structural: Array
     flaw: Array  # a `Reason` that lies in the allele itself
     site_verdict: Array
     is_flagged_somatic: Array
@@ -52,6 +56,13 @@ class Records:
     fraction: Array
     verdict: Array
     phase: Array
+
+    def part(self, start: int, stop: int) -> "Records":
+        """The ALTs from `start` up to `stop`."""
+        alleles = {name: column.slice(start, stop - start) for name, column in self.alleles.items()}
+        return Records(
+            alleles, *(getattr(self, each.name)[start:stop] for each in fields(self)[1:])
+        )
 
     @cached_property
     def is_covered(self) -> Array:
@@ -72,9 +83,45 @@ class Records:
         return self.passes & (self.flaw == 0) & (self.site_verdict <= SOMATIC)
 
 
+class RecordPool:
+    """Parses the blocks that wait in it together: on a small one, calls cost more than the work."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[Hashable, list[_Block]] = defaultdict(list)
+
+    def add(self, lines: pa.Array, line_numbers: Array, header: VcfHeader) -> Callable[[], Records]:
+        """What it returns gives the records, or raises BadRow with the number of the line."""
+        block = _Block(lines, line_numbers)
+        kind = header.width, tuple(header.vep_fields), header.fraction_keys
+        self._waiting[kind].append(block)
+
+        def records() -> Records:
+            if block.records is None:
+                # A bad line must be blamed on its own file, when that file's turn comes.
+                with suppress(BadRow):
+                    _parse_together(self._waiting.pop(kind, [block]), header)
+            return block.records or _parse(lines, line_numbers, header)
+
+        return records
+
+
+@dataclass(eq=False)
+class _Block:
+    lines: pa.Array
+    line_numbers: Array
+    records: Records | None = None
+
+
+def _parse_together(blocks: list[_Block], header: VcfHeader) -> None:
+    lines = pa.concat_arrays([block.lines for block in blocks])
+    records = _parse(lines, np.concatenate([block.line_numbers for block in blocks]), header)
+    ends = np.searchsorted(records.record, np.cumsum([len(block.lines) for block in blocks]))
+    for block, (start, stop) in zip(blocks, pairwise([0, *ends.tolist()]), strict=True):
+        block.records = records.part(start, stop)
+
+
 @np.errstate(all="ignore")
-def parse_records(lines: pa.Array, line_numbers: Array, header: VcfHeader) -> Records:
-    """Raises BadRow, with the number of the line."""
+def _parse(lines: pa.Array, line_numbers: Array, header: VcfHeader) -> Records:
     fixed, samples = _columns(lines, line_numbers, header.width)
     alts = Split(fixed[ALT], ",")
     record = alts.owners
@@ -121,16 +168,17 @@ def parse_records(lines: pa.Array, line_numbers: Array, header: VcfHeader) -> Re
         for pair in (("PGT", "PID"), ("GT", "PS")):
             if keys.issuperset(pair):
                 _add_phase(phase, cells, *pair)
-    elif key := next((key for key in header.fraction_keys if key in info.keys), None):
-        values = stated(key)[:, None]
-        fraction = np.where((values >= 0) & (values <= 1), values, np.nan)
+    else:
+        for values in (stated(key)[:, None] for key in reversed(header.fraction_keys)):
+            fraction = np.where((values >= 0) & (values <= 1), values, fraction)
 
     flaw, is_structural = per_value(alt, _allele_flaw, np.int8), info.has("SVTYPE")[record]
     if flaw.any():
         is_structural |= per_value(alt, lambda allele: bool(_STRUCTURAL.match(allele)))
     return Records(
         alleles,
-        bool(is_structural.all()),
+        record,
+        is_structural,
         flaw,
         _site_verdicts(info, len(lines))[record],
         info.has("SOMATIC")[record],
@@ -187,14 +235,14 @@ def _with_allele_flags(
 def _vep_frequency(info: Pairs, names: Sequence[str], alts: Split) -> Array:
     """From the first of VEP's annotations that belongs to each ALT."""
     entries, record = Split(info.value("CSQ"), ","), alts.owners
-    fields = Split(entries.items, "|")
+    parts = Split(entries.items, "|")
     entry, allele = expand_ranges(entries.starts[record], entries.sizes[record])
-    is_named = pc.equal(fields.text(0, entry), alts.items.take(allele))
+    is_named = pc.equal(parts.text(0, entry), alts.items.take(allele))
     is_its = is_named.to_numpy(zero_copy_only=False) | (alts.sizes[record[allele]] == 1)
     first = look_up(allele[is_its], entry[is_its], np.arange(len(record)), missing=-1)
 
     def stated(name: str) -> Array:
-        return numbers(picked(fields.text(names.index(name)), first))
+        return numbers(picked(parts.text(names.index(name)), first))
 
     return population_frequency(names, stated, len(record))
 
@@ -228,16 +276,16 @@ def _sample_fields(
     formats: pa.Array, cells: pa.Array, line_numbers: Array
 ) -> tuple[set[str], Callable[[str], pa.Array]]:
     """Every key of FORMAT, and what gives a key's text in each cell."""
-    columns, fields, formats = len(cells) // len(formats), Split(cells, ":"), coded(formats)
+    columns, values, formats = len(cells) // len(formats), Split(cells, ":"), coded(formats)
     keys, format_of = [text.split(":") for text in values_of(formats)], codes_of(formats)
     format_of = format_of.repeat(columns)
-    if (is_long := fields.sizes > np.array([len(each) for each in keys])[format_of]).any():
+    if (is_long := values.sizes > np.array([len(each) for each in keys])[format_of]).any():
         cause = f"{_INVALID}: a sample has more fields than FORMAT"
         raise BadRow(line_numbers[is_long.argmax() // columns], cause, "Mend the line")
 
     def field(key: str) -> pa.Array:
         places = np.array([each.index(key) if key in each else -1 for each in keys])
-        return fields.text(places[format_of])
+        return values.text(places[format_of])
 
     return {key for each in keys for key in each}, field
 
