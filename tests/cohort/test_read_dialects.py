@@ -53,6 +53,15 @@ def test_samples_without_readable_changes_are_refused(read, rows, message):
         read(tabbed("sample chrom pos ref Tumor_Seq_Allele1 Tumor_Seq_Allele2", *rows))
 
 
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [(["a 1 5 C T", "b 2 6 C T", "Total 3 11 ~ ~"], "a total"), (["~ 1 5 C T"] * 2, "names none")],
+)
+def test_totals_and_blank_names_make_no_sample(read, rows, message):
+    with pytest.raises(InputError, match=message):
+        read(tabbed("sample chrom pos ref alt", *rows))
+
+
 def test_annovar_holds_one_tumour(read):
     rows = read(tabbed(f"{ANNOVAR} Otherinfo", "1 5 5 C T exonic het", "1 9 9 - A exonic het"))
     assert cells(rows, *CALL) == [("", "1", 5, "C", "T"), ("", "1", 9, "-", "A")]

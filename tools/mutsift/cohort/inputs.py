@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path, PurePath
 
 import pandas as pd
@@ -62,6 +63,12 @@ class Input:
         return self.path if self.frame is None else self.frame
 
     @property
+    def label(self) -> str:
+        """What messages call it."""
+        is_piped = str(self.path) == STANDARD_STREAM
+        return str(self.known_as if self.name or is_piped else self.path)
+
+    @cached_property
     def known_as(self) -> PurePath:
         """The path that names are taken from; the same from every working directory."""
         if self.name or str(self.path) == STANDARD_STREAM:

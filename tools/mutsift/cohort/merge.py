@@ -2,8 +2,10 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,9 +23,10 @@ from mutsift.cohort.identities import (
 from mutsift.cohort.inputs import Input
 from mutsift.cohort.panels import Panels, adopt_panels, assign_panels
 from mutsift.cohort.raw import RawCohort, Remarks
-from mutsift.cohort.readers.detect import read_rows
+from mutsift.cohort.readers.detect import begin_reading
 from mutsift.cohort.readers.dialects import check_roles
 from mutsift.cohort.readers.rows import UNNAMED, GermlineFile, Rows, Sample, is_generic
+from mutsift.cohort.readers.vcf_records import RecordPool
 from mutsift.cohort.rules import Rules
 from mutsift.cohort.sample_sheet import (
     Sheet,
@@ -48,6 +51,7 @@ log = logging.getLogger(__name__)
 
 # The roles of --column that any column of a stored sample sheet can take later.
 GROUPING_ROLES = ("patient", "cancer_type")
+FILES_AT_ONCE = 32
 _PASSED_OVER = "hold germline calls, and were passed over"
 
 
@@ -59,6 +63,7 @@ class _Reader:
     tumor_samples: tuple[str, ...]
     columns: Mapping[str, str]
     may_lack_samples: bool
+    pool: RecordPool = field(default_factory=RecordPool)
     remarks: Remarks = field(default_factory=Remarks)
     rules: dict[str, Rules] = field(default_factory=dict)
     attributes: list[pd.DataFrame] = field(default_factory=list)
@@ -66,27 +71,40 @@ class _Reader:
 
     def read_all(self, inputs: Sequence[Input]) -> dict[Input, Rows]:
         """A pipeline's folder holds the normals' germline calls too, which are passed over."""
-        files, germline = {}, []
-        for given in track(inputs, "Reading files"):
+        files, germline, begun = {}, [], {}
+
+        @contextmanager
+        def unless_germline(given: Input) -> Iterator[None]:
             try:
-                files[given] = self._read(given)
+                yield
             except GermlineFile:
                 germline.append(given.known_as.name)
                 if not given.is_found or len(germline) == len(inputs):
                     raise
-        self.remarks.warnings.extend((_PASSED_OVER, name) for name in germline)
+
+        for count, given in enumerate(track(inputs, "Reading files"), start=1):
+            with unless_germline(given):
+                begun[given] = self._begin(given)
+            if count % FILES_AT_ONCE == 0 or count == len(inputs):
+                for each, finish in begun.items():
+                    with unless_germline(each):
+                        files[each] = as_listed(finish(), each, each.label)
+                begun.clear()
+        self.remarks.warnings.extend((_PASSED_OVER, name) for name in sorted(germline))
         return files
 
-    def _read(self, given: Input) -> Rows:
-        name = given.name or str(given.path)
+    def _begin(self, given: Input) -> Callable[[], Rows]:
+        """What it returns gives the rows. Small VCFs wait until then, to be parsed together."""
         if given.frame is not None or not given.path.is_dir():
             with open_source(given.content, given.name) as source:
                 if is_cohort_file(source):
-                    return as_listed(self._cohort_file(source), given, source.name)
+                    stored = self._cohort_file(source)
+                    return lambda: stored
                 if not is_archive(source):
-                    return as_listed(self._mutation_file(source, given), given, source.name)
-        with open_study(given.path, name) as study:
-            return as_listed(self._study(study, given), given, name)
+                    return partial(self._noted, self._mutation_file(source, given), given)
+        with open_study(given.path, given.label) as study:
+            rows = self._study(study, given)
+        return lambda: rows
 
     def _cohort_file(self, source: Source) -> Rows:
         stored = read_cohort_file(source, self.panels.reference)
@@ -100,14 +118,18 @@ class _Reader:
         samples = adopt_panels(stored.samples, stored.panels, self.panels)
         return Rows(stored.table, samples, is_settled=stored.remarks is None)
 
-    def _mutation_file(self, source: Source, given: Input) -> Rows:
-        rows = read_rows(
+    def _mutation_file(self, source: Source, given: Input) -> Callable[[], Rows]:
+        return begin_reading(
             source,
+            self.pool,
             self.tumor_samples,
             self.may_lack_samples or bool(given.sample),
             columns=self.columns,
             reference=self.panels.reference,
         )
+
+    def _noted(self, finish: Callable[[], Rows], given: Input) -> Rows:
+        rows = finish()
         named = [given.sample or sample.sample for sample in rows.samples if rows.vcf_columns]
         named = [name for name in named if name != UNNAMED]
         noticed = Remarks(
@@ -123,7 +145,7 @@ class _Reader:
 
     def _study(self, study: Study, given: Input) -> Rows:
         with open_source(study.mutations, study.label(study.mutations)) as source:
-            rows = self._mutation_file(source, given)
+            rows = self._noted(self._mutation_file(source, given), given)
         samples, entry_of = unite(rows.samples), {}
         if sheet := study.sheet(self.columns):
             samples = self.apply(sheet, samples, [rows])

@@ -98,10 +98,6 @@ def decimal_mark(texts: Iterable[str]) -> str:
     return "".join(marks) if len(marks - {""}) == 1 else ""
 
 
-def shows_decimal_comma(text: str) -> bool:
-    return decimal_mark([text]) == ","
-
-
 def _to_float(text: str) -> float:
     try:
         value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))

@@ -126,6 +126,8 @@ def _refuse_total(table: Table) -> None:
     """A spreadsheet's last row of sums would pass for one more sample or gene."""
     for row in table.arrow.slice(max(table.arrow.num_rows - 1, 0)).to_pylist():
         texts = [row[name] for name in _own_columns(table.header) if isinstance(row[name], str)]
+        # Numbered chromosomes get summed too.
+        texts = [text for text in texts if not text.isdigit()]
         if "" in texts and re.fullmatch(r"(grand )?(totals?|sum):?", "".join(texts), re.I):
             raise InputError("this row is a total", "Remove it", path=table.name, line=row["line"])
 

@@ -33,11 +33,13 @@ MAX_SHARE_UNCHANGED = 0.1
 MIN_UNCHANGED = 3
 
 _SITE_COLUMNS = FIXED_COLUMNS.index("FORMAT")
-_RECORD = re.compile(r"(?:^|\t)([^\t]+\t\d+\t[^\t]*\t[ACGTN]+\t[^\t]+(\t[^\t]*){3}(\t.*)?)$", re.I)
+_RECORD = re.compile(
+    r"(?:^|\t)([^\t]+\t\d[\d.,E+ ]*\t[^\t]*\t[ACGTN]+\t[^\t]+(\t[^\t]*){3}(\t.*)?)$", re.I
+)
 
 
 def require_one_tumour(table: Table, columns: Columns) -> None:
-    """ANNOVAR gives a change one row, so repeats come from several samples."""
+    """Where nothing names the sample, a repeated change comes from another one."""
     change = pa.table({name: columns[name] for name in ("chrom", "pos", "ref", "alt")})
     is_repeat = change.to_pandas().duplicated().to_numpy()
     cause = "this change came before, so the table seems to hold several samples, but names none"
@@ -51,9 +53,9 @@ def embedded_records(
 
     Their samples have no names, so in a table that is `named` they are left aside.
     """
-    others = [
-        c.cast(pa.string()) for n, c in columns.items() if re.match(OTHER_INFO, header_key(n))
-    ]
+    named_others = [name for name in columns if re.match(OTHER_INFO, header_key(name))]
+    in_order = sorted(named_others, key=lambda name: (len(name), name))
+    others = [columns[name].cast(pa.string()) for name in in_order]
     if not others or not table.arrow.num_rows:
         return None
     joined = pc.ascii_rtrim_whitespace(pc.binary_join_element_wise(*others, "\t"))

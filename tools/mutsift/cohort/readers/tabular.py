@@ -67,9 +67,11 @@ def read_tabular(
     if dialect == VEP.name:
         columns |= annotators.vep_columns(table, columns, ledger, reference)
     has_sample_column = "sample" in columns
-    if dialect == ANNOVAR.name and not may_lack_samples:
-        annotators.require_one_tumour(table, columns)
+    is_blank = has_sample_column and values_of(columns["sample"]) == [""]
     columns["sample"] = _sample_column(table, columns)
+    is_unnamed = dialect == ANNOVAR.name or (is_blank and "patient" not in columns)
+    if is_unnamed and dialect != VEP.name and not may_lack_samples:
+        annotators.require_one_tumour(table, columns)
     is_guessed = has_sample_column and _guessed_sample_column(table, columns["sample"])
     samples = _described_samples(columns)
     if dialect == ICGC.name:

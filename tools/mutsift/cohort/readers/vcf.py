@@ -1,6 +1,7 @@
 """Mutations in VCF and BCF files: a row for each ALT and each tumour that carries it."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -287,7 +288,7 @@ def _split_header(
         number, data = number + data.count(b"\n", 0, end.start()), data[end.start() :]
         if data.startswith((b"#CHROM", b"CHROM\t")):
             line, _, data = data.partition(b"\n")
-            names = line.decode(errors="replace").rstrip().split("\t")
+            names = _text(line).rstrip().split("\t")
             if len(names) < 5 or names[1:9] != list(FIXED_COLUMNS[1 : len(names)]):
                 cause = "the #CHROM line does not have the columns of a VCF, between tabs"
                 raise source.error(cause, f"Write {' '.join(FIXED_COLUMNS)}", number)
@@ -295,9 +296,14 @@ def _split_header(
         else:
             names = _unnamed_columns(source, data.split(b"\n", 1000)[:-1], number)
         # A spreadsheet quotes the lines that hold a comma.
-        text = meta.decode(errors="replace").replace('\n"#', "\n#")
+        text = _text(meta).replace('\n"#', "\n#")
         return text, names, chain([(number, data)], batches)
     raise source.error("the file ends before its #CHROM line (truncated)", COPY_AGAIN)
+
+
+def _text(header: bytes | bytearray) -> str:
+    """Accents are composed, as in tables, so that a name is the same in both."""
+    return unicodedata.normalize("NFC", header.decode(errors="replace"))
 
 
 def _unnamed_columns(source: Source, lines: list[bytes], number: int) -> list[str]:
