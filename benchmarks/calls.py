@@ -286,7 +286,7 @@ def parse(arguments=None):
     parser.add_argument("--tiny", action="store_true", help="a few seconds of the simulations")
     options = parser.parse_args(arguments)
     if options.tiny:
-        options.genes, options.rounds, options.most = 100, 1, 100
+        options.genes, options.rounds, options.most = 200, 1, 100
     return options
 
 

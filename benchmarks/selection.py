@@ -34,6 +34,7 @@ from driver_cohorts import (
 )
 from mutsift.background.fit import fit_background
 from mutsift.drivers import strengths as spiked
+from mutsift.drivers.backgrounds import fit_backgrounds
 from mutsift.drivers.genes.fit import fit_genes
 from mutsift.drivers.selection.fit import fit_selection
 from mutsift.drivers.selection.posterior import Lattice, logistic
@@ -75,7 +76,7 @@ class Split:
 
     @cached_property
     def gene_probability(self):
-        return fit_genes(self.cohort, self.background).probability
+        return fit_genes(self.cohort, fit_backgrounds(self.cohort)).probability
 
     def by_gene(self, rows, joint, alone):
         """P(hidden | known) = P(their sum) P(the sum splits so) / P(known), in logs."""

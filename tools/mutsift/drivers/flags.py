@@ -11,21 +11,26 @@ from mutsift.cohort.counts import LEVELS
 from mutsift.reference.changes import Changes, Level
 from mutsift.reference.codons import Impact
 from mutsift.reference.events import Events
+from mutsift.stats.evidence import mixture_share
 
 FLAGS = ("", "low_vaf", "half_vaf", "artefact", "germline")
 NONE, LOW_VAF, HALF_VAF, ARTEFACT, GERMLINE = range(len(FLAGS))
 # The likelihood ratios that flag a change, and that withhold its call.
 SOME_EVIDENCE, STRONG_EVIDENCE = 10, 1000
+# Of the changes with three carriers or more, until a cohort says otherwise.
+USUAL_FALSE_SHARE = 0.02
 
 # A carrier has the change low if it is under this share of the tumour's median fraction.
 LOW = 1 / 3
 # It has it at one half if it is this close, in a tumour whose own mutations stay below that range.
 NEAR_HALF = 0.08
+# The carriers' median must be closer still: a founding driver of pure tumours falls just short.
+MEDIAN_NEAR_HALF = 0.04
 # The chance of such a carrier, for a false change and at worst for a real one. A subclone of any
 # size is low in a third of tumours; the loss of the other allele lifts a driver to a half as often.
 IF_FALSE, IF_REAL = 0.8, 1 / 3
 # Fewer mutations say too little about a tumour.
-LEAST_MUTATIONS = 4
+LEAST_MUTATIONS = 3
 
 # Fractions are held in thousandths, which sort quickly and store small.
 STEPS = 1000
@@ -52,14 +57,16 @@ def quantiles(owner: Array, vaf: Array, size: int, *shares: float) -> tuple[Arra
 
 @dataclass(frozen=True, eq=False)
 class Tumours:
-    """For each patient, the fractions of their mutations; NaN where there are too few."""
+    """For each patient, the fractions of the SNVs that nobody else has; NaN if there are too few."""
 
     median: Array
     upper_quartile: Array
 
     @classmethod
     def of(cls, cohort: Cohort) -> Self:
-        patient, vaf = (cohort.snvs[name].to_numpy() for name in ("patient", "vaf"))
+        carriers = cohort.carriers("nucleotide")
+        is_private = np.repeat(carriers.observed == 1, carriers.observed)
+        patient, vaf = carriers.patient[is_private], carriers.vaf[is_private]
         count, levels = quantiles(patient, vaf, len(cohort.patients), 0.5, 0.75)
         return cls(*(np.where(count >= LEAST_MUTATIONS, each, np.nan) for each in levels))
 
@@ -87,9 +94,15 @@ class Fractions:
         low = _evidence(owner, vaf < LOW * usual, is_known & np.isfinite(usual))
         is_impure = is_known & (clonal < 0.5 - NEAR_HALF)
         half = _evidence(owner, np.abs(vaf - 0.5) <= NEAR_HALF, is_impure)
-        strong, some = np.log(STRONG_EVIDENCE), np.log(SOME_EVIDENCE)
+        half = np.where(np.abs(median[recurrent] - 0.5) > MEDIAN_NEAR_HALF, -np.inf, half)
+        strong, is_common = np.log(STRONG_EVIDENCE), observed[recurrent] >= 3
         flags = np.select(
-            [low >= strong, half >= strong, low >= some, half >= some],
+            [
+                low >= strong,
+                half >= strong,
+                _is_notable(low, is_common),
+                _is_notable(half, is_common),
+            ],
             [ARTEFACT, GERMLINE, LOW_VAF, HALF_VAF],
         ).astype(np.int8)
         return cls(ids, thousandths, ids[recurrent[flags > NONE]], flags[flags > NONE])
@@ -143,3 +156,9 @@ def _evidence(owner: Array, is_suspect: Array, tells: Array) -> Array:
     """For each change, the log likelihood ratio of false to real, from the carriers who tell."""
     logs = np.log([(1 - IF_FALSE) / (1 - IF_REAL), IF_FALSE / IF_REAL])
     return np.bincount(owner, logs.take(is_suspect) * tells)
+
+
+def _is_notable(evidence: Array, is_common: Array) -> Array:
+    """Less evidence will do in a cohort where many recurrent changes are false in this way."""
+    share = mixture_share(evidence[is_common], USUAL_FALSE_SHARE)
+    return evidence > np.log(np.clip((1 - share) / share, 1, SOME_EVIDENCE))
