@@ -33,8 +33,8 @@ from driver_cohorts import (
     with_selection,
 )
 from mutsift.drivers.calls import DRIVER
+from mutsift.drivers.scores import score_changes
 from mutsift.drivers.strengths import evidence_for
-from mutsift.drivers.table import score_changes
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import Impact
 from mutsift.simulation.cohort import CANCER_TYPES
@@ -58,9 +58,7 @@ NAMED = [
     ("LUAD", "FAM47C", "p.N648D"),
     ("MSK-IMPACT", "EGFR", "p.T790M"),
     ("MSK-IMPACT", "ESR1", "p.D538G"),
-    ("BRCA", "TP53", "p.P72R"),
-    ("TCGA", "TP53", "p.P72R"),
-    ("TCGA", "RB1", "p.R455*"),
+    ("MSK-IMPACT", "RB1", "p.R455*"),
 ]
 
 
@@ -250,20 +248,27 @@ def inversions(table):
     return pairs[is_ahead & (pairs["observed_other"] >= 2 * pairs["observed"])]
 
 
+def asked(fit, gene, mutation):
+    reference = fit.counts.reference
+    sites = np.sort(reference.sites_of(reference.gene_rows([gene])))
+    changes = Changes.possible_at(reference, sites, "codon")
+    change = changes.take(np.array(changes.names()) == mutation)
+    return pd.DataFrame(score_changes(fit, change)).iloc[0]
+
+
 def sense(options):
     msk, tcga = cohorts(options).values()
-    by_type = mutsift.score_mutations(tcga, per_type=True)
-    fits = {"MSK-IMPACT": scores_of(msk).model.pooled, "TCGA": by_type.model.pooled}
-    fits, lines = fits | by_type.model.groups, []
+    panels, by_type = (mutsift.score_mutations(each, per_type=True) for each in (msk, tcga))
+    fits, lines = {"MSK-IMPACT": panels.model.pooled} | by_type.model.groups, []
     for name, gene, mutation in NAMED:
-        sites = np.sort(tcga.reference.sites_of(tcga.reference.gene_rows([gene])))
-        changes = Changes.possible_at(tcga.reference, sites, "codon")
-        change = changes.take(np.array(changes.names()) == mutation)
-        row = pd.DataFrame(score_changes(fits[name], change)).iloc[0]
+        row = asked(fits[name], gene, mutation)
         found = f"{row.call} ({row.observed} seen, {row.driver_probability:.3f}) {row['flags']}"
         lines.append((f"{gene} {mutation} in {name}", found))
-    inverted = len(inversions(by_type.table)) + len(inversions(table_of(msk)))
-    lines.append((f"inversions at a codon, in {len(by_type.summary) + 1} groups", inverted))
+    for name, scores in {"MSK-IMPACT": panels, "TCGA": by_type}.items():
+        groups = scores.model.groups
+        wrong = [g for g, fit in groups.items() if asked(fit, "TP53", "p.P72R").call == "driver"]
+        lines.append((f"TP53 p.P72R a driver, of {len(groups)} groups of {name}", wrong))
+        lines.append((f"inversions at a codon in {name}", len(inversions(scores.table))))
     for name, scores in {"TCGA": by_type, "without COAD": scores_of(without_coad(tcga))}.items():
         lines.append((f"calls in {name}", len(scores.drivers)))
     return pd.DataFrame(lines, columns=["check", "found"])

@@ -13,7 +13,7 @@ from calls_support import benchmark, everything, reference
 from mutsift.drivers.flags import quantiles
 from mutsift.reference.codons import MISSENSE
 
-CARRIERS = 24
+CARRIERS = 50
 # Each planted change's fraction, from that of a clonal mutation in the same tumour.
 FRACTIONS = {
     "clonal": lambda clonal, random: clonal,

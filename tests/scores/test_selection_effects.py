@@ -6,7 +6,7 @@ import pytest
 
 import mutsift
 from calls_support import benchmark, cohort_of, everything, reference
-from mutsift.drivers.table import score_changes
+from mutsift.drivers.scores import score_changes
 from mutsift.effects.effects import Effects
 from mutsift.reference.codons import MISSENSE
 

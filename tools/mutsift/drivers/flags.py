@@ -57,7 +57,7 @@ def quantiles(owner: Array, vaf: Array, size: int, *shares: float) -> tuple[Arra
 
 @dataclass(frozen=True, eq=False)
 class Tumours:
-    """For each patient, the fractions of the SNVs that nobody else has; NaN if there are too few."""
+    """For each patient, the fractions of the SNVs that nobody else has; NaN if too few."""
 
     median: Array
     upper_quartile: Array

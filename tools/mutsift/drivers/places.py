@@ -4,7 +4,7 @@ One stop codon does what another does, so the gene may vouch for it. Missense an
 are not interchangeable, and one that is asked about may be no somatic mutation at all.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from mutsift.arrays import Array
 from mutsift.cohort.cohort import Carriers, Cohort
 from mutsift.drivers.flags import Reads
+from mutsift.drivers.selection.fit import protein_changes
 from mutsift.drivers.selection.tallies import GENE_GAP, rows_in_genes
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import Impact
@@ -24,29 +25,42 @@ LEAST_CARRIERS = 2
 
 @dataclass(frozen=True, eq=False)
 class Places:
-    """Where the cohort's missense and in-frame changes lie, once for each carrier that matters."""
+    """The cohort's missense and in-frame changes in some genes."""
 
-    codons: Array
+    codons: Array  # sorted; each change's, once for each carrier up to `LEAST_CARRIERS`
+    recurrent: Array  # the ids of the substitutions that have so many
+    recurrent_events: Array
 
     @classmethod
     def of(cls, cohort: Cohort, reads: Reads, is_wanted: Array) -> Self:
         """`is_wanted` is a mask of the genes."""
 
-        def codons(carriers: Carriers[Any], rows: Array) -> Array:
+        def placed(carriers: Carriers[Any], rows: Array) -> tuple[Array, Array]:
             changes = carriers.changes.take(rows)
             vouches = (changes.impact == Impact.ALTERING) & ~reads.is_suspect(changes)
             times = np.minimum(carriers.observed[rows], LEAST_CARRIERS) * vouches
-            return _codons(changes).repeat(times)
+            return _codons(changes).repeat(times), changes.ids[times == LEAST_CARRIERS]
 
         snvs, events = cohort.carriers("codon"), cohort.event_carriers("codon")
-        of_snvs = codons(snvs, rows_in_genes(snvs.changes, is_wanted))
-        return cls(np.sort(np.append(of_snvs, codons(events, is_wanted[events.changes.gene]))))
+        of_snvs, recurrent = placed(snvs, rows_in_genes(snvs.changes, is_wanted))
+        of_events, recurrent_events = placed(events, is_wanted[events.changes.gene])
+        return cls(np.sort(np.append(of_snvs, of_events)), recurrent, recurrent_events)
 
     def is_isolated(self, changes: Changes | Events) -> Array:
-        """A lone carrier vouches neither for that change nor for those around it."""
-        codon = _codons(changes)
-        first, end = np.searchsorted(self.codons, [codon - REACH, codon + REACH + 1])
-        return (changes.impact == Impact.ALTERING) & (end - first < LEAST_CARRIERS)
+        """Unless it recurs, a change needs carriers around it: two, and its gene's average."""
+        if isinstance(changes, Events):
+            recurs = np.isin(replace(changes, level="codon").ids, self.recurrent_events)
+        else:
+            recurs = np.isin(protein_changes(changes).ids, self.recurrent)
+        codon, gene, bounds = _codons(changes), changes.gene, changes.reference.coding_bounds // 3
+        first, end = bounds[gene] + gene * GENE_GAP, bounds[gene + 1] + gene * GENE_GAP
+        average = self._between(first, end) * (2 * REACH + 1) / (end - first)
+        near = self._between(codon - REACH, codon + REACH + 1)
+        is_backed = recurs | (near >= np.maximum(average, LEAST_CARRIERS))
+        return (changes.impact == Impact.ALTERING) & ~is_backed
+
+    def _between(self, first: Array, end: Array) -> Array:
+        return np.searchsorted(self.codons, end) - np.searchsorted(self.codons, first)
 
 
 def _codons(changes: Changes | Events) -> Array:
