@@ -30,8 +30,8 @@ def command(
 ) -> None:
     """Show results as one HTML page that works offline.
 
-    RESULTS are folders, or any of the tools' tables, summaries and cohort file under any names.
-    With the cohort file, the page also maps selection along the leading genes.
+    RESULTS are folders, or any of the tools' tables, summaries, model and cohort file under any
+    names. The model gives the maps of the leading genes, and the cohort file every patient.
     """
     from mutsift.reference.storage import open_reference
     from mutsift.report.build import build_report, read_results

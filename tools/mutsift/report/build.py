@@ -6,52 +6,46 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from html import escape
-from importlib.resources import files
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mutsift import __version__
 from mutsift.analysis.recurrence import recurrence_boxes
 from mutsift.background.profile_tables import build_profiles
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.read import cohort_summary, read_cohort
-from mutsift.cohort.tables import unscored_changes
+from mutsift.cohort.tables import annotated_mutations, unscored_changes
+from mutsift.drivers.calls import DRIVER, POTENTIAL_DRIVER
 from mutsift.drivers.model import fit_model
-from mutsift.drivers.patients import carrier_table
-from mutsift.figures.calls import CALL_COLOURS
 from mutsift.io.sources import PathLike
 from mutsift.reference.index import Reference
-from mutsift.report import page_tables
-from mutsift.report.findings import (
-    Group,
-    find_groups,
-    gist_and_detail,
-    non_silent_drivers,
-    row_account,
-    worries,
-)
-from mutsift.report.gallery import pictures
-from mutsift.report.gene_views import LOG_STEPS, gene_views, leading_genes
+from mutsift.report.codon_maps import LOG_STEPS, NO_VALUE
+from mutsift.report.findings import Group, find_genes, find_groups, non_silent
 from mutsift.report.methods import methods
+from mutsift.report.packing import packed
+from mutsift.report.page_tables import NUMBER_MARK, page_tables
 from mutsift.report.result_files import read_result_files
 from mutsift.report.results import Results
+from mutsift.report.templates import asset, filled
+from mutsift.report.worries import row_account, worries
 
 _HEADERS = {
     "patients": ("Patients", "Patients in the group"),
     "rows_read": ("Rows read", "Rows in the mutation files"),
-    "rows_used": ("Rows scored", "Rows that are coding SNVs and pass every filter"),
+    "rows_used": ("Rows scored", "Rows that lie in genes and pass every filter"),
     "drivers": ("Drivers", "Non-silent changes called driver"),
-    "driver_genes": ("Driver genes", "Genes with such a change"),
+    "driver_genes": ("Driver genes", "Genes called driver"),
     "potential_drivers": ("Potential drivers", "Non-silent changes called potential driver"),
     "silent_drivers": ("Silent calls", "Silent changes that pass as drivers; should be near 0"),
     "carriers": ("With a driver", "Patients who carry a called driver"),
     "tail_index": ("Tail index", "Generalised Pareto shape of the driver frequencies"),
 }
 
-SCRIPTS = ("dom.js", "table.js", "oncoplot.js", "codon_map.js", "gene.js", "main.js")
+# In the order in which they build on each other.
+SCRIPTS = (
+    "dom data address export plot search columns table genes codon_map gene_view changes "
+    "oncoplot patients comparison background entropy extremes main"
+)
 
 
 def multiqc_section(results: Results, groups: list[Group]) -> dict[str, Any]:
@@ -66,7 +60,7 @@ def multiqc_section(results: Results, groups: list[Group]) -> dict[str, Any]:
     return {
         "id": "mutsift",
         "section_name": "mutsift",
-        "description": "Driver point mutations, in the pooled cohort (all) and each cancer type.",
+        "description": "Driver genes and mutations, in the pool (all) and each cancer type.",
         "plot_type": "table",
         "pconfig": {"id": "mutsift_table", "title": "mutsift: drivers", "col1_header": "Group"},
         "headers": {
@@ -82,48 +76,34 @@ def multiqc_section(results: Results, groups: list[Group]) -> dict[str, Any]:
     }
 
 
-def render_page(results: Results, groups: list[Group]) -> str:
-    pooled, genes = groups[0], leading_genes(results, groups)
+def render_page(results: Results, groups: list[Group], genes: pd.DataFrame | None) -> str:
+    held = page_tables(results, groups, genes)
+    tables = {name: packed(table) for name, table in held if table is not None}
     data = {
-        "groups": [{"name": group.name, "patients": group.counts["patients"]} for group in groups],
-        "table": page_tables.main_table(results, groups, genes),
-        "carriers": page_tables.carriers(results, groups),
-        "unscored": page_tables.unscored_table(results),
-        "genes": gene_views(results, genes),
-        "logSteps": LOG_STEPS,
+        "groups": [{"group": group.name, **group.counts} for group in groups],
+        "types": results.fact("cancer_types", {}),
+        "limits": {"driver": DRIVER, "potential_driver": POTENTIAL_DRIVER},
+        "usesThresholds": results.uses_thresholds,
+        "isPartial": results.is_partial,
+        "isRefitted": results.is_refitted,
+        "comparison": results.fact("comparison"),
+        "knownDrivers": bool(results.option("gev", "drivers")),
+        "coding": {"logSteps": LOG_STEPS, "noValue": NO_VALUE, "numberMark": NUMBER_MARK},
+        "tables": tables,
     }
-    assets = files(__package__) / "assets"
-    script = "\n".join((assets / name).read_text("utf-8") for name in SCRIPTS)
-    template = _environment().get_template("report.html")
-    return template.render(
+    script = "\n".join(asset(f"{name}.js") for name in SCRIPTS.split())
+    return filled(
+        "report.html",
         results=results,
         groups=groups,
         data=data,
-        worries=worries(results, pooled),
+        has={name for name, table in tables.items() if table["length"]},
+        worries={group.name: worries(results, group) for group in groups},
         skipped=row_account(results),
-        pictures=pictures(results, pooled),
-        methods=methods(results, pooled),
-        version=__version__,
-        call_colours=CALL_COLOURS,
-        style=(assets / "report.css").read_text("utf-8"),
+        methods=methods(results, groups),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
-
-
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__, "assets"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters["count"] = "{:,}".format
-    environment.filters["gist_and_detail"] = gist_and_detail
-    return environment
 
 
 @dataclass(frozen=True)
@@ -145,8 +125,9 @@ def build_report(results: Results) -> Report:
     """What `results` lack and their cohort can give is added to them first."""
     if results.cohort is not None:
         _complete(results, results.cohort)
-    groups = find_groups(results)
-    return Report(render_page(results, groups), multiqc_section(results, groups))
+    genes = find_genes(results)
+    groups = find_groups(results, genes)
+    return Report(render_page(results, groups, genes), multiqc_section(results, groups))
 
 
 def _complete(results: Results, cohort: Cohort) -> None:
@@ -155,21 +136,21 @@ def _complete(results: Results, cohort: Cohort) -> None:
     if "profile" not in tables:
         results.add_tables(profile=build_profiles(cohort).arrow)
     if "unscored" not in tables:
-        results.add_tables(unscored=unscored_changes(cohort))
+        results.add_tables(unscored=unscored_changes(cohort, per_type=True))
     if "recurrence" not in tables:
         results.add_tables(recurrence=recurrence_boxes(cohort, level=results.level))
     if len(tables.get("bscore", ())):
-        results.model = results.model or fit_model(cohort, per_type=False)
+        if results.model is None:
+            results.model, results.is_refitted = fit_model(cohort, per_type=False), True
         if "patients" not in tables:
             results.add_tables(patients=_carriers(results, cohort))
 
 
 def _carriers(results: Results, cohort: Cohort) -> pd.DataFrame:
     """The table of --patients, from the calls and the cohort."""
-    drivers = non_silent_drivers(results.tables["bscore"])
-    changes = cohort.carriers(results.level).changes
-    genes = cohort.reference.gene_rows(drivers["gene"].unique())
-    everyone = carrier_table(cohort, changes.take(np.isin(changes.gene, genes)), {}).to_pandas()
+    drivers = non_silent(results.tables["bscore"])
     keys = ["gene", "mutation", *(["pos", "alt"] if "pos" in drivers else [])]
-    rows = drivers[["group", "call", *keys]].merge(everyone.drop(columns="group"), on=keys)
-    return rows[(rows["group"] == cohort.name) | (rows["group"] == rows["cancer_type"].astype(str))]
+    everyone = annotated_mutations(cohort)[["patient", "cancer_type", *keys]]
+    rows = drivers[["group", "consequence", "call", *keys]].merge(everyone, on=keys)
+    is_own = rows["group"] == rows["cancer_type"].astype(str)
+    return rows[is_own | (rows["group"] == cohort.name)].drop_duplicates()

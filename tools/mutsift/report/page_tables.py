@@ -1,126 +1,157 @@
-"""The rows that go into the page. Each table has a budget, so that any cohort can be mailed."""
+"""The tables that go into the page.
 
-from collections.abc import Iterable
-from typing import Any
+Every gene and change is listed with its counts and its call, at about three bytes a row. Unrounded
+scores take fifteen times as much, so in a large cohort only the stronger rows have them.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from mutsift.report import columns
-from mutsift.report.columns import Column, described, packed
+from mutsift.arrays import Array
+from mutsift.cohort.samples import POOLED
+from mutsift.cohort.tables import sample_counts
+from mutsift.figures.quantiles import Possible, qq_points
+from mutsift.reference.codons import CONSEQUENCES
+from mutsift.report.codon_maps import codon_maps
 from mutsift.report.findings import Group
+from mutsift.report.packing import Columns
 from mutsift.report.results import Results
 
-POOLED_ROWS, TYPE_ROWS, ROWS_OF_ALL_TYPES, FEWEST_ROWS = 5_000, 1_000, 8_000, 10
-UNSCORED_ROWS = 2_000
-CARRIER_ROWS, ONCOPLOT_GENES = 40_000, 20
-LONGEST_CHANGE = 40
-# Not columns of their own: the gene view and the tooltips read them.
-_EXTRAS = ("codon", "selection_low", "selection_high", "credible_lower", "credible_upper")
+MOST_CHANGES, SCORED_CHANGES, SCORED_GENES = 5_000_000, 50_000, 8_000
+# A row of the pool, or of a driver gene, competes for room as if it ranked so many times higher.
+HEAD_START = 10
+UNSCORED_OF_A_TYPE, QQ_POINTS = 300, 80
+# In `name`, this stands for `number`: the few patterns pack far smaller than the names.
+NUMBER_MARK = "#"
+
+_EXPORTED = ("patients", "entropy", "comparison", "groups", "fit", "intervals", "selection")
+_ONLY_DRAWN = ("profile", "recurrence", "density", "qq", "frechet", "curves", "metrics")
+_COUNTS_OF_A_GENE = ("listed", "driver_changes", "driver_patients")
 
 
-def main_table(results: Results, groups: list[Group], genes: list[str]) -> dict[str, Any] | None:
-    """Each group's strongest rows, and all those in `genes`. Without calls, what else there is."""
-    if results.main is None:
-        return None
-    table = results.tables[results.main]
-    # Half of the types' rows are shared equally, and half by their patients.
-    sizes = np.array([group.counts["patients"] or 1 for group in groups[1:]])
-    shares = (sizes + sizes.sum() / max(len(sizes), 1)) / (2 * sizes.sum())
-    tops = np.r_[POOLED_ROWS, np.clip(ROWS_OF_ALL_TYPES * shares, FEWEST_ROWS, TYPE_ROWS)].astype(
-        int
+def page_tables(
+    results: Results, groups: list[Group], genes: pd.DataFrame | None
+) -> Iterator[tuple[str, Columns | None]]:
+    """By the names that the scripts use."""
+    tables = results.tables
+    yield "reference", results.reference.genes[["gene", "transcript", "first_codon", "codons"]]
+    yield "sequenced", _sequenced(results, groups)
+    yield from ((name, tables.get(name)) for name in _EXPORTED)
+    yield from ((name, _single_precision(tables[name])) for name in _ONLY_DRAWN if name in tables)
+    if (unscored := tables.get("unscored")) is not None:
+        yield "unscored", _commonest(unscored)
+    if results.cohort is not None:
+        yield "samples", sample_counts(results.cohort).drop(columns=["panel", "rows"])
+    if genes is not None:
+        yield "genes", _gene_columns(genes)
+        if (ranked := tables.get("bscore")) is not None:
+            yield "changes", _change_columns(ranked, genes)
+            yield "maps", codon_maps(results, genes)
+            yield "quantiles", None if results.is_partial else _quantiles(results, ranked)
+
+
+def _single_precision(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(dict.fromkeys(table.select_dtypes("float64"), "float32"))
+
+
+def _commonest(table: pd.DataFrame) -> pd.DataFrame:
+    most = np.where(table["group"] == POOLED, HEAD_START, 1) * UNSCORED_OF_A_TYPE
+    return table[table.groupby("group").cumcount() < most]
+
+
+def _gene_columns(genes: pd.DataFrame) -> Columns:
+    by_group = pd.factorize(genes["group"])[0]
+    scored, plain = _by_strength(genes, _ranks(by_group), SCORED_GENES)
+    plain = plain[np.argsort(by_group[plain], kind="stable")]
+    counted = [name for name in _COUNTS_OF_A_GENE if name in genes]
+    genes = genes.astype(dict.fromkeys(counted, "float32")).drop(
+        columns="transcript", errors="ignore"
     )
-    code, names = pd.factorize(table["group"])
-    part = pd.Index([group.name for group in groups]).get_indexer(names)[code]
-    rank = table.groupby(part).cumcount().to_numpy() + 1
-    is_kept = (rank <= tops[part]) | table["gene"].isin(genes).to_numpy()
-    rows = table[is_kept].assign(part=part[is_kept], rank=rank[is_kept])
-    shown: Iterable[Column] = columns.SITES
-    if results.main == "bscore":
-        rows = _joined(results, rows)
-        meaning = columns.CALL_BY_THRESHOLDS if results.uses_thresholds else columns.CALL_BY_QVALUE
-        shown = [c._replace(meaning=meaning) if c.key == "call" else c for c in columns.MUTATIONS]
-    elif results.main == "entropy":
-        shown, residue = columns.CODONS, rows["amino_acid"] + rows["codon"].astype(str)
-        rows = rows.assign(residue=residue, changes=rows["changes"].str.replace(",", ", "))
-    elif rows["gene"].isna().all():  # gev-fit --values
-        shown = [column for column in shown if column.kind not in ("gene", "text")]
-    totals = np.bincount(part, minlength=len(groups))
-    return _table(list(shown), rows) | {"totals": totals.tolist(), "tops": tops.tolist()}
+    return _columns(genes, scored, plain, counted)
 
 
-def unscored_table(results: Results) -> dict[str, Any] | None:
-    table = results.tables.get("unscored")
-    if table is None:
-        return None
-    rows = table.head(UNSCORED_ROWS)
-    names = rows["mutation"]
-    names = names.where(names.str.len() <= LONGEST_CHANGE, names.str[:LONGEST_CHANGE] + "…")
-    rows = rows.assign(call="unscored", mutation=names)
-    return _table(list(columns.UNSCORED), rows) | {"total": len(table), "top": UNSCORED_ROWS}
+def _change_columns(ranked: pd.DataFrame, genes: pd.DataFrame) -> Columns:
+    (group, groups), (gene, names) = pd.factorize(ranked["group"]), pd.factorize(ranked["gene"])
+    drivers = genes[genes["call"] == "driver"]
+    is_driver = np.zeros((len(groups) + 1, len(names) + 1), bool)  # -1, for none, is the last
+    is_driver[groups.get_indexer(drivers["group"]), names.get_indexer(drivers["gene"])] = True
+    rank = _ranks(group)
+    standing = rank / HEAD_START ** is_driver[group, gene].astype(int)
+    scored, plain = _by_strength(ranked, standing, SCORED_CHANGES)
+    if len(ranked) > MOST_CHANGES:
+        plain = plain[np.argsort(standing[plain])[: max(MOST_CHANGES - len(scored), 0)]]
+    name, number = _split_names(ranked["mutation"])
+    plain = plain[np.argsort((group[plain] * len(names) + gene[plain] << 32) + number[plain])]
+    rows = ranked.drop(columns=["transcript", "mutation"]).assign(name=name, number=number)
+    return _columns(rows, scored, plain, []) | {"rank": pd.Series(rank[scored])}
 
 
-def _table(shown: list[Column], rows: pd.DataFrame) -> dict[str, Any]:
-    if "pos" in rows and rows["pos"].notna().all():
-        where = rows["chrom"] + ":" + rows["pos"].astype(str)
-        rows = rows.assign(place=where + " " + rows["ref"] + ">" + rows["alt"])
-    if "codon" in rows:
-        rows = rows.astype({"codon": "Int64"})
-    keys = [*(column.key for column in shown), "part", "patients", *_EXTRAS]
-    cells = {key: packed(rows[key]) for key in keys if key in rows}
-    return {"columns": described(shown, rows), "cells": cells}
+def _ranks(group: Array) -> Array:
+    return pd.Series(group).groupby(group).cumcount().to_numpy() + 1
 
 
-def _joined(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
-    """The ranked rows with the scores of their codon and their site."""
-    number = rows["mutation"].str.extract(r"(\d+)", expand=False).astype("Int64")
-    is_splice = rows["consequence"] == "splice"
-    first_codons = results.reference.genes.groupby("transcript")["first_codon"].first()
-    beside_intron = (number - 1) // 3 + first_codons.reindex(rows["transcript"]).to_numpy()
-    rows = rows.assign(codon=number.where(~is_splice, beside_intron))
-    if (codons := results.tables.get("entropy")) is not None and len(codons):
-        keys, scores = ["group", "gene", "codon"], ["likeliness_z", "entropy_z"]
-        rows = rows.merge(codons[keys + scores].drop_duplicates(keys), "left", keys)
-        rows.loc[rows["consequence"].isin(["silent", "splice"]), scores] = np.nan
-    sites = results.tables.get("selection")
-    if sites is not None and sites["gene"].notna().any():
-        keys = ["group", "gene", "mutation", *(["pos", "alt"] if "pos" in rows else [])]
-        commonest = sites.sort_values("mfat", ascending=False, kind="stable").drop_duplicates(keys)
-        rows = rows.merge(commonest[[*keys, "eap", *_EXTRAS[-2:]]], "left", keys)
-    return rows
+def _by_strength(table: pd.DataFrame, standing: Array, most: int) -> tuple[Array, Array]:
+    """The rows that keep their scores, with every called one among them, and the rest."""
+    standing = np.where(table["group"] == POOLED, standing / HEAD_START, standing)
+    standing[table["call"].isin(["driver", "potential_driver"])] = 0
+    is_scored = standing < (np.partition(standing, most)[most] if len(table) > most else np.inf)
+    is_scored |= standing == 0
+    return np.flatnonzero(is_scored), np.flatnonzero(~is_scored)
 
 
-def carriers(results: Results, groups: list[Group]) -> dict[str, Any] | None:
-    """Who has which driver: a list of patients, and for each group its changes and their owners."""
-    table = results.tables.get("patients")
-    if table is None:
-        return None
-    parts = dict(iter(table.groupby("group", sort=False)))
-    people = table.drop_duplicates("patient").sort_values("patient")
-    names, by_group = pd.Index(people["patient"]), []
-    for group in groups:
-        rows = parts.get(group.name, table.iloc[:0])
-        sizes = (
-            rows.groupby("gene")["patient"].nunique().sort_values(ascending=False, kind="stable")
-        )
-        budget = CARRIER_ROWS if group.is_pooled else CARRIER_ROWS // (len(groups) - 1)
-        genes = sizes.index[: max(ONCOPLOT_GENES, int((sizes.cumsum() <= budget).sum()))]
-        rows = rows[rows["gene"].isin(genes)].assign(
-            owner=lambda r: names.get_indexer(r["patient"])
-        )
-        changes = rows.groupby(["gene", "mutation", "consequence"])["owner"].unique()
-        by_group.append(
-            {
-                "genes": genes.tolist(),
-                "allGenes": len(sizes),
-                "changes": [[*key, owners.tolist()] for key, owners in changes.items()],
-            }
-        )
-    kind, types = pd.factorize(people["cancer_type"].fillna(""), sort=True)
+def _columns(
+    table: pd.DataFrame, scored: Array, plain: Array, counts: list[str]
+) -> dict[str, pd.Series]:
+    """The scored rows come first, and the columns of scores end with them."""
+    every = np.concatenate([scored, plain])
     return {
-        "patients": names.tolist(),
-        "typeOf": kind.tolist(),
-        "types": types.tolist(),
-        "genesDrawn": ONCOPLOT_GENES,
-        "groups": by_group,
+        name: cells.take(scored if cells.dtype.kind == "f" and name not in counts else every)
+        for name, cells in table.items()
     }
+
+
+def _split_names(names: pd.Series) -> tuple[pd.Categorical, Array]:
+    codes, distinct = pd.factorize(names)
+    text, digits = pa.array(distinct, pa.string()), r"[1-9]\d{0,8}"
+    numbers = pc.struct_field(pc.extract_regex(text, f"(?P<number>{digits})"), "number")
+    patterns = pc.replace_substring_regex(text, digits, NUMBER_MARK, max_replacements=1)
+    number = numbers.cast(pa.int64()).fill_null(0).to_numpy()
+    return pd.Categorical(patterns.to_pandas()).take(codes), number[codes]
+
+
+def _sequenced(results: Results, groups: list[Group]) -> pd.DataFrame | None:
+    """The genes of each group that was sequenced on panels."""
+    parts = [
+        pd.DataFrame({"group": group.name, "gene_row": rows})
+        for group in groups
+        if (rows := results.sequenced_genes(group.name)) is not None
+        and len(rows) < len(results.reference.genes)
+    ]
+    return pd.concat(parts) if parts else None
+
+
+def _quantiles(results: Results, ranked: pd.DataFrame) -> pd.DataFrame | None:
+    """Of substitutions alone, since nobody can count the possible indels."""
+    is_silent = (ranked["consequence"] == "silent").to_numpy()
+    pvalue = ranked["pvalue"].where(ranked["consequence"].isin(CONSEQUENCES)).to_numpy()
+    parts = []
+    for name, rows in ranked.groupby("group", sort=False).indices.items():
+        for series, possible in _possible(results, name)._asdict().items():
+            own = rows[is_silent[rows] == (series == "silent")]
+            points = np.float32(qq_points(pvalue[own], possible, QQ_POINTS)).T
+            parts += [(name, series, *point) for point in points]
+    columns = ["group", "series", "expected", "observed"]
+    return pd.DataFrame(parts, columns=columns) if parts else None
+
+
+def _possible(results: Results, group: str) -> Possible:
+    """In what was sequenced. If unknown, the summary's total is split as the reference's is."""
+    if (territory := results.territory(group)) is not None:
+        return Possible.of(territory.counts, results.level)
+    whole = Possible.of(results.reference.counts, results.level)
+    share = results.call_facts(group).get("tests", sum(whole)) / sum(whole)
+    return Possible(*(share * count for count in whole))

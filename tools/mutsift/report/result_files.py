@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from mutsift.cohort.storage import is_cohort_file
+from mutsift.drivers.model_file import is_model_file, open_model
 from mutsift.drivers.thresholds import CALLS
 from mutsift.errors import InputError
 from mutsift.io.layouts import find_header
@@ -16,11 +17,18 @@ from mutsift.io.outputs import SUMMARY_FORMAT
 from mutsift.io.sources import COPY_AGAIN, PathLike, Source, open_source
 from mutsift.io.tables import Table, parse_table
 from mutsift.reference.index import Reference
-from mutsift.report.results import LAYOUTS, SHOWN, Results, Summary
+from mutsift.report.layouts import KINDS, LAYOUTS, SHOWN
+from mutsift.report.results import Results, Summary
 
 MOST_FILES = 20_000
-_WHAT_TO_GIVE = "Give the folder of `mutsift run`, or the tools' tables, summaries and cohort file"
+_WHAT_TO_GIVE = (
+    "Give the folder of `mutsift run`, or the tools' tables, summaries, model and cohort file"
+)
 _AS_WRITTEN = "Give the file as the tool wrote it"
+_NEVER_EMPTY = {
+    "bscore": ("gene", "mutation", "consequence", "observed", "patients"),
+    "genes": ("gene", "mutated_patients", "patients"),
+}
 # A report and its MultiQC file lie in the folder that they were made from.
 _REPORT_MARKS = (b'<meta name="generator" content="mutsift', b'"id": "mutsift"')
 
@@ -30,13 +38,14 @@ class _Found:
     tables: dict[str, Table] = field(default_factory=dict)
     summaries: list[Summary] = field(default_factory=list)
     cohort: Path | None = None
+    model: Path | None = None
     files: list[Path] = field(default_factory=list)
 
 
 def read_result_files(
     paths: Iterable[PathLike], reference: Reference
 ) -> tuple[Results, Path | None]:
-    """The tables and summaries, and the cohort file if there is one."""
+    """The tables, summaries and model, and the cohort file if there is one."""
     found = _Found()
     for path in (paths := [Path(path) for path in paths]):
         for file in _files_in(path) if path.is_dir() else [path]:
@@ -47,6 +56,11 @@ def read_result_files(
         place = paths[0] if len(paths) == 1 else None
         raise InputError("there is no result that a report shows", _WHAT_TO_GIVE, path=place)
     results = Results(reference, files=found.files)
+    if found.model is not None:
+        results.model = open_model(found.model)
+        if results.model.reference.checksum != reference.checksum:
+            cause = "this model was fitted on another reference"
+            raise InputError(cause, "Give that reference", path=found.model)
     for name, table in found.tables.items():
         _check_table(name, table, reference)
         results.add_tables(**{name: table.arrow})
@@ -72,14 +86,16 @@ def _take(path: Path, found: _Found, reference: Reference) -> bool:
     with open_source(path) as source:
         if any(mark in source.head[:500] for mark in _REPORT_MARKS):
             return True
+        if is_model_file(source.head):
+            found.model = _one_file("model", found.model, path)
+            found.files.append(path)
+            return True
         if is_cohort_file(source):
             content = source.head + source.read()
             # A truncated file has lost its mark, and is left for the cohort reader to refuse.
             if content.endswith(b"PAR1") and b"mutsift.cohort" not in content:
                 return False
-            if found.cohort is not None and not filecmp.cmp(found.cohort, path, shallow=False):
-                raise _two_of("cohort file", found.cohort, path)
-            found.cohort = path
+            found.cohort = _one_file("cohort file", found.cohort, path)
             found.files.append(path)
             return True
         if source.head.lstrip().startswith(b"{") and b'"summary_format"' in source.head:
@@ -127,6 +143,12 @@ def _one_of(first: Table, second: Table) -> Table:
     raise _two_of(f"{name} table", first.name, second.name)
 
 
+def _one_file(kind: str, first: Path | None, second: Path) -> Path:
+    if first is not None and not filecmp.cmp(first, second, shallow=False):
+        raise _two_of(kind, first, second)
+    return second
+
+
 def _two_of(kind: str, first: object, second: object) -> InputError:
     cause = f"{first} and {second} are two different versions of the {kind}"
     return InputError(cause, "A report shows one analysis; name only its files")
@@ -135,11 +157,11 @@ def _two_of(kind: str, first: object, second: object) -> InputError:
 def _check_table(name: str, table: Table, reference: Reference) -> None:
     if "group" in table.arrow.column_names:
         table.refuse(pc.equal(table.arrow["group"], ""), "the group is missing", _AS_WRITTEN)
-    if name != "bscore":
+    if name not in _NEVER_EMPTY:
         return
-    for column in ("gene", "mutation", "consequence", "observed", "patients"):
+    for column in _NEVER_EMPTY[name]:
         cells = table.arrow[column]
-        is_empty = cells.is_null() if column in ("observed", "patients") else pc.equal(cells, "")
+        is_empty = pc.equal(cells, "") if KINDS[column] == "text" else cells.is_null()
         table.refuse(is_empty, f"the {column} is missing", _AS_WRITTEN)
     for column, known, cause, remedy in (
         ("call", CALLS, "{call!r} is no call", _AS_WRITTEN),

@@ -6,108 +6,30 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mutsift.arrays import Array
 from mutsift.cohort.cohort import Cohort
+from mutsift.cohort.panels import Territory
 from mutsift.cohort.samples import POOLED
 from mutsift.drivers.model import Model
-from mutsift.drivers.selection.fit import COLUMNS as SELECTION_COLUMNS
-from mutsift.drivers.selection.fit import Selection
-from mutsift.extremes.tables import COLUMNS as EXTREME_COLUMNS
-from mutsift.io.layouts import Kind, Layout
 from mutsift.io.tsv import Frame
 from mutsift.reference.changes import Level
 from mutsift.reference.index import Reference
-
-_TEXT = (
-    "group gene transcript mutation consequence call chrom ref alt channel class patient "
-    "cancer_type amino_acid changes labels candidate level role bin model method parameter "
-    "interval series status tail note prior_group prior_method subset score in_mean label"
-)
-_WHOLE = (
-    "observed patients pos codon count site rank sites recurrent_sites resamples failed "
-    "drivers passengers"
-)
-KINDS: dict[str, Kind] = dict.fromkeys(_TEXT.split(), "text")
-KINDS |= dict.fromkeys(_WHOLE.split(), "integer")
-
-_PLACE = "chrom pos ref alt"
-_BOX = "p5 q1 median q3 p95"
-# The columns that a table must have, and those that it may have.
-_SHOWN = {
-    "bscore": (
-        "group gene transcript mutation consequence mutability observed patients log10_bscore "
-        "expected pvalue qvalue selection call",
-        f"{_PLACE} selection_low selection_high",
-    ),
-    "patients": ("group patient cancer_type gene mutation consequence call", ""),
-    "unscored": (f"gene mutation class codon {_PLACE} observed patients", ""),
-    "profile": ("group channel count sites rate", ""),
-    "entropy": (
-        "group gene codon amino_acid observed changes likeliness_z entropy_z labels candidate",
-        "",
-    ),
-    "recurrence": (f"group level role consequence bin {_BOX}", ""),
-    "curves": ("subset score fpr sensitivity precision", ""),
-    "metrics": ("subset score drivers passengers missing auroc aupr", ""),
-    **{
-        name: (" ".join(columns), "")
-        for name, columns in EXTREME_COLUMNS.items()
-        if name not in ("replicates", "models")
-    },
-}
-# Our other tables. They may be named with the rest, as `results/*.tsv` does.
-_NOT_SHOWN = (
-    f"group level gene role consequence bin {_BOX}",
-    "group level role consequence spearman",
-    "group level role among kruskal_wallis_h",
-    "group score first second pvalue",
-    "group score set codons",
-    "group channel rate source",
-    "group gene raw_weight weight",
-    "gene transcript mutation consequence mutability",
-    "gene transcript codon mutability",
-    "sample patient cancer_type gene mutation channel",
-    "sample patient cancer_type snvs left_out",
-    "file line reason sample",
-    "subset gene score auroc in_mean",
-    f"bin label {_BOX}",
-    "gene mutation label frequency",
-    "line label reason",
-    "format call log10_bscore rule",
-    *(" ".join(EXTREME_COLUMNS[name]) for name in ("replicates", "models")),
-)
-# A ranked table that has lost a column must be refused, and not taken for mutability-calc's.
-_INCOMPLETE = (
-    "group gene mutation consequence mutability observed",
-    "observed patients log10_bscore expected pvalue qvalue",
-)
+from mutsift.report.layouts import SHOWN
 
 Summary = dict[str, Any]
 
+# Where a summary keeps all the names of a warning that shows only some.
+LISTS = "warning_lists"
+
 _TYPES = {"text": pa.string(), "integer": pa.int64(), "number": pa.float64()}
+_SINGLE_PRECISION = ("selection", "selection_low", "selection_high", "vaf")
 # Where summaries say the same thing, the earlier command is believed.
 _COMMANDS = ("run", "demo", "bscore", "entropy-score", "profile-builder", "cohort-builder")
-
-
-def _layout(name: str, required: str, optional: str = "") -> Layout:
-    columns = f"{required} {optional}".split()
-    kinds = {column: KINDS.get(column, "number") for column in columns}
-    return Layout(name, {column: (column,) for column in columns}, tuple(required.split()), kinds)
-
-
-SHOWN = {name: _layout(name, *columns) for name, columns in _SHOWN.items()}
-# The most demanding first, since some tables have all the columns of another.
-LAYOUTS = sorted(
-    [
-        *SHOWN.values(),
-        *(_layout("bscore", columns) for columns in _INCOMPLETE),
-        *(_layout("another table", columns) for columns in _NOT_SHOWN),
-    ],
-    key=lambda layout: -len(layout.required),
-)
 
 
 @dataclass(eq=False)
@@ -123,15 +45,16 @@ class Results:
     cohort: Cohort | None = None
     cohort_facts: Summary = field(default_factory=dict)
     model: Model | None = None
-    selection: Selection | None = None
-    extreme_images: dict[str, bytes] = field(default_factory=dict)
+    is_refitted: bool = False
     files: list[Path] = field(default_factory=list)  # those that were read
 
     def add_tables(self, **tables: Frame) -> None:
         """Keep the columns that are shown, with the types that their files would give."""
         for name, table in tables.items():
             if name in SHOWN:
-                self.tables[name] = _plain_frame(name, table)
+                frame = self.tables[name] = _plain_frame(name, table)
+                if "group" in SHOWN[name].kinds and "group" not in frame:
+                    frame["group"] = POOLED
 
     def add_summary(self, summary: Summary) -> None:
         copy = json.loads(json.dumps(summary))
@@ -156,7 +79,8 @@ class Results:
             given = summary["options"].items()
             options |= {name: value for name, value in given if not options.get(name)}
         warnings = dict.fromkeys(warning for summary in every for warning in summary["warnings"])
-        return joined | {"warnings": list(warnings), "options": options}
+        lists = {text: listing for s in every for text, listing in s.get(LISTS, {}).items()}
+        return joined | {"warnings": list(warnings), LISTS: lists, "options": options}
 
     def option(self, section: str, name: str) -> Any:
         """An option of the command whose summary has this section."""
@@ -165,15 +89,18 @@ class Results:
     def call_facts(self, group: str = POOLED) -> Summary:
         return self.fact("bscore", {}).get(group, {})
 
-    def rows(self, name: str, group: str) -> pd.DataFrame | None:
-        """One group's rows, or None if there is no such table."""
-        table = self.tables.get(name)
-        return None if table is None else table[table["group"] == group]
+    def territory(self, group: str = POOLED) -> Territory | None:
+        """What was sequenced in a group, if that is known."""
+        if self.model is not None and group in self.model.groups:
+            return self.model.groups[group].counts.territory
+        return self.cohort.territory if self.cohort is not None and group == POOLED else None
 
-    @property
-    def main(self) -> str | None:
-        """The table whose rows the page lists."""
-        return next((n for n in ("bscore", "entropy", "selection") if n in self.tables), None)
+    def sequenced_genes(self, group: str = POOLED) -> Array | None:
+        """Rows of `reference.genes`."""
+        territory = self.territory(group)
+        if territory is None:
+            return None
+        return np.flatnonzero(territory.counts.codon_changes.any(axis=1))
 
     @property
     def level(self) -> Level:
@@ -189,6 +116,11 @@ class Results:
     @property
     def is_partial(self) -> bool:
         return self.is_query or bool(self.option("bscore", "genes"))
+
+    @property
+    def has_probabilities(self) -> bool:
+        """Version 0.1 tested each substitution alone, and no indel."""
+        return "driver_probability" in self.tables.get("bscore", ())
 
     @cached_property
     def uses_thresholds(self) -> bool:
@@ -211,8 +143,7 @@ def _plain_frame(name: str, table: Frame) -> pd.DataFrame:
             cells = table[column]
             if isinstance(cells, pd.Series):
                 cells = pa.array(cells, from_pandas=True)
-            # Selection is written to single precision.
-            cells = cells.cast(pa.float32() if column in SELECTION_COLUMNS else _TYPES[kind])
+            cells = cells.cast(pa.float32() if column in _SINGLE_PRECISION else _TYPES[kind])
             is_text = kind == "text"
             columns[column] = pc.if_else(pc.equal(cells, ""), None, cells) if is_text else cells
     return pa.table(columns).to_pandas()

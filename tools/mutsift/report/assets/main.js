@@ -1,92 +1,49 @@
-// Ties the parts to the choice of cancer type and of gene.
+// The header: the choice of cancer type, and the search for anything. Then the page starts.
 
-const DATA = JSON.parse(document.getElementById("data").textContent);
-const GENES = new Map(DATA.genes.map((gene) => [gene.name, gene]));
-const CHIPS_WITHOUT_DRIVERS = 10;
-const chosen = { group: 0, gene: null };
-const part = (id) => document.getElementById(id);
+const MOST_SUGGESTIONS = 12;
 
-/** The chosen group's part of the main table. */
-function chosenTable() {
-  const { columns, totals, tops } = DATA.table;
-  const rows = rowsOf(DATA.table).filter((row) => row.part === chosen.group);
-  return { columns, rows, total: totals[chosen.group], top: tops[chosen.group] };
-}
-
-function geneLink(name) {
-  if (!GENES.has(name)) return name;
-  const open = () => {
-    chooseGene(name);
-    part("genes").scrollIntoView();
-  };
-  return html("button", { class: "link", onclick: open }, name);
-}
-
-/** The genes with a view, by their driver mutations in this group and then by rank. */
-function leadingGenes(table) {
-  const patients = new Map();
-  for (const row of rowsOf(table).filter(({ gene }) => GENES.has(gene))) {
-    patients.set(row.gene, (patients.get(row.gene) ?? 0) + FILTERS.Drivers(row) * row.observed);
+/** The address that answers a search: a gene and its change, a cancer type, a patient or a change. */
+function destination(query) {
+  const [first, ...rest] = termsOf(query);
+  const group = [...GROUPS.keys()].find((name) => name.toUpperCase() === query.toUpperCase());
+  const people = byId("patients") ? tumours().filter(namesPerson(query)) : [];
+  const gene = { gene: referenceGene(first)?.gene ?? first, "gene.find": rest.join(" "), view: "gene" };
+  if (referenceGene(first)) return gene;
+  if (group) return { group, view: "overview" };
+  if (people.length) {
+    const isHere = people.some(({ cancer_type }) => cancer_type === chosenGroup());
+    return { ...(!isHere && { group: "" }), "patients.find": query, "patients.show": "", view: "patients" };
   }
-  return [...patients]
-    .sort((a, b) => b[1] - a[1])
-    .filter(([, number], at) => number || at < CHIPS_WITHOUT_DRIVERS)
-    .map(([name]) => name);
+  if (query in DATA.types) return { "types.find": query, view: "types" };
+  if (rowsOf("changes").some(termTest(first))) return { "mutations.find": query, "mutations.show": "", view: "mutations" };
+  // Patients' names have dashes and long numbers more often than genes' do.
+  return byId("patients") && /[-_]\d\d|\d{5}/.test(first) ? { "patients.find": query, view: "patients" } : gene;
 }
 
-function chooseGene(name) {
-  const table = chosenTable();
-  const leading = leadingGenes(table);
-  chosen.gene = name ?? leading[0] ?? DATA.genes[0].name;
-  const chip = (gene) =>
-    html("button", { "aria-pressed": gene === chosen.gene, onclick: () => chooseGene(gene) }, gene);
-  show(part("gene-choice"), [...new Set([...leading, chosen.gene])].map(chip));
-  drawGene(part("gene-view"), GENES.get(chosen.gene), table);
-}
+byId("finder")?.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const query = byId("find").value.trim();
+  if (termsOf(query).length) go(destination(query));
+});
+byId("find")?.addEventListener("input", ({ target, inputType }) => {
+  // Picking a suggestion is no typing, and means "go".
+  const isPicked = [undefined, "insertReplacementText"].includes(inputType) && referenceGene(target.value);
+  if (isPicked) return go(destination(target.value));
+  const genes = target.value.trim() ? genesStartingWith(target.value.trim(), MOST_SUGGESTIONS) : [];
+  return show(byId("suggestions"), genes.map((value) => html("option", { value })));
+});
+byId("group")?.addEventListener("change", ({ target }) => go({ group: target.value === POOLED ? "" : target.value }));
 
-/** What is drawn to the width of the window. */
-function drawCharts(gene) {
-  const { carriers, groups } = DATA;
-  if (part("oncoplot")) {
-    drawOncoplot(part("oncoplot"), carriers, carriers.groups[chosen.group], groups[chosen.group].patients);
-  }
-  if (part("genes")) chooseGene(gene);
-}
+part("overview", ["group"], () => {
+  if (byId("group")) byId("group").value = chosenGroup();
+  for (const block of document.querySelectorAll("[data-group]")) block.hidden = block.dataset.group !== chosenGroup();
+  for (const name of document.querySelectorAll(".group-name")) name.textContent = chosenGroup() === POOLED ? "" : `in ${chosenGroup()}`;
+  const isLost = chosen("group") && chosen("group") !== chosenGroup();
+  const cause = Object.hasOwn(DATA.types, chosen("group")) ? "counts in the pool only" : "is no cancer type of this cohort";
+  show(byId("notice"), isLost && html("p", { class: "worries" }, `${chosen("group")} ${cause}, so the whole cohort is shown.`));
+});
 
-function chooseGroup(index) {
-  chosen.group = index;
-  const selector = part("group");
-  if (selector) selector.value = index;
-  for (const block of document.querySelectorAll("[data-group]")) {
-    block.hidden = Number(block.dataset.group) !== index;
-  }
-  for (const name of document.querySelectorAll(".group-name")) {
-    name.textContent = index ? `in ${DATA.groups[index].name}` : "";
-  }
-  if (part("mutations")) {
-    const hint = "Search, as in: BRAF V600";
-    drawTable(part("mutation-table"), chosenTable(), { pageSize: 20, hint, empty: "There are no rows." });
-  }
-  if (part("patients")) drawPatientTable(part("patient-table"), DATA.carriers, DATA.carriers.groups[index]);
-  drawCharts();
-}
-
-part("group")?.addEventListener("change", (event) => chooseGroup(Number(event.target.value)));
-for (const button of document.querySelectorAll("[data-choose]")) {
-  button.addEventListener("click", () => {
-    chooseGroup(Number(button.dataset.choose));
-    scrollTo(0, 0);
-  });
-}
-for (const name of document.querySelectorAll("[data-gene]")) show(name, geneLink(name.dataset.gene));
-if (part("unscored")) {
-  const settings = { pageSize: 8, hint: "Search genes or kinds", empty: "None recurs in this cohort." };
-  drawTable(part("unscored-table"), DATA.unscored, settings);
-}
-chooseGroup(0);
-
-let drawnWidth = innerWidth;
-addEventListener("resize", () => {
-  if (innerWidth !== drawnWidth) drawCharts(chosen.gene);
-  drawnWidth = innerWidth;
+unpackTables().then(() => {
+  followAddress();
+  document.body.removeAttribute("aria-busy");
 });

@@ -1,134 +1,92 @@
 // Drivers by patient: a row for each gene, and a column for each patient.
 
-// Okabe and Ito's palette, which colour-blind readers can tell apart.
-const EFFECT_COLOURS = {
-  missense: "#0072B2",
+const ONCOPLOT = { genes: 20, row: 20, widestColumn: 22, right: 46, longestName: 14 };
+const KIND_COLOURS = {
+  missense: BLUE,
   nonsense: "#222222",
-  splice: "#E69F00",
-  "start or stop lost": "#CC79A7",
-  "several drivers": "#56B4E9",
+  frameshift: VERMILION,
+  splice: ORANGE,
+  "in-frame": GREEN,
+  "start or stop lost": PURPLE,
+  "several drivers": SKY,
 };
-const TYPE_COLOURS = ["#009E73", "#F0E442", "#D55E00", "#999999", "#332288", "#CC79A7"];
-const ONCOPLOT = { row: 20, widestColumn: 22, right: 50, letter: 8, longestName: 14 };
 
-/** For each patient with a driver: their name, cancer type, and changes by gene. */
-function patientsOf(carriers, group) {
-  const patients = new Map();
-  for (const [gene, mutation, consequence, owners] of group.changes) {
-    for (const owner of owners) {
-      if (!patients.has(owner)) {
-        const [name, type] = [carriers.patients[owner], carriers.types[carriers.typeOf[owner]]];
-        patients.set(owner, { owner, name, type, genes: new Map() });
-      }
-      const { genes } = patients.get(owner);
-      genes.set(gene, [...(genes.get(gene) ?? []), { mutation, consequence }]);
-    }
-  }
-  return [...patients.values()].sort((a, b) => a.owner - b.owner);
-}
-
-const driversOf = ({ genes }) =>
-  [...genes].flatMap(([gene, changes]) => changes.map(({ mutation }) => `${gene} ${mutation}`));
-
-function effectOf(changes) {
+function kindOf(changes) {
   if (!changes) return null;
-  if (changes.length > 1) return "several drivers";
-  return changes[0].consequence in EFFECT_COLOURS ? changes[0].consequence : "start or stop lost";
+  if (distinct(pluck(changes, "mutation")).length > 1) return "several drivers";
+  const [{ consequence }] = changes;
+  return consequence in KIND_COLOURS ? consequence : consequence.endsWith("_lost") ? "start or stop lost" : "in-frame";
 }
 
-/** One box for each run of equal values, which keeps thousands of patients quick. */
-function runs(values, colourOf, x, y, height) {
-  const boxes = [];
-  for (let start = 0, end = 1; start < values.length; end += 1) {
-    if (end < values.length && values[end] === values[start]) continue;
-    const [left, width] = [x(start), Math.max(x(end) - x(start), 0.5)];
-    if (values[start] !== null) boxes.push(box(left, y, width, height, { fill: colourOf(values[start]) }));
-    start = end;
-  }
-  return boxes;
+/** One box for each run of equal colours, which keeps thousands of patients quick. */
+function runs(colours, x, top, height) {
+  const found = [];
+  colours.forEach((colour, at) => {
+    if (at && found.at(-1).colour === colour) found.at(-1).end = at + 1;
+    else found.push({ colour, start: at, end: at + 1 });
+  });
+  const outline = ({ start, end }) => rectangle(x(start), top, x(end), top + height);
+  return shaded(found.filter(({ colour }) => colour), ({ colour }) => colour, outline);
 }
 
-function drawOncoplot(place, carriers, group, cohortSize) {
-  if (!group.genes.length) return show(place, note("No patient has a called driver."));
-  const genes = group.genes.slice(0, carriers.genesDrawn);
-  const patients = patientsOf(carriers, group)
-    .map((patient) => ({ ...patient, pattern: genes.map((g) => +!patient.genes.has(g)).join("") }))
-    .filter(({ pattern }) => pattern.includes("0"));
-  const effects = (patient) => genes.map((gene) => effectOf(patient.genes.get(gene))).join();
-  for (const patient of patients) patient.order = `${patient.pattern} ${effects(patient)} ${patient.type}`;
-  patients.sort((a, b) => (a.order > b.order) - (a.order < b.order));
+/** Those with a driver in these genes, sorted into the usual staircase. */
+function staircase(rows, genes) {
+  return [...Map.groupBy(rows, (row) => row.patient)]
+    .map(([name, own]) => {
+      const [byGene, types] = [Map.groupBy(own, (row) => row.gene), distinct(pluck(own, "cancer_type"))];
+      const kinds = genes.map((gene) => kindOf(byGene.get(gene)));
+      const pattern = kinds.map((kind) => Number(!kind)).join("");
+      return { name, own, types, kinds, order: `${pattern} ${kinds.find(Boolean)} ${types[0]} ${kinds}` };
+    })
+    .filter(({ kinds }) => kinds.some(Boolean))
+    .sort((a, b) => (a.order > b.order) - (a.order < b.order));
+}
 
-  const types = [...new Set(patients.map(({ type }) => type))].sort();
-  const showsTypes = types.length > 1 && types.length <= TYPE_COLOURS.length;
-  const { row, widestColumn, right, letter, longestName } = ONCOPLOT;
-  const left = 10 + letter * clamp(largest(genes.map((gene) => gene.length)), 5, longestName);
-  const span = Math.min(widthOf(place) - left - right, widestColumn * patients.length);
-  const x = scale(0, patients.length, left, left + span);
-  const height = row * (genes.length + showsTypes) + 6 * showsTypes;
-  const seen = new Set();
-  const rows = genes.map((gene, at) => {
-    const cells = patients.map((patient) => effectOf(patient.genes.get(gene)));
-    cells.forEach((effect) => seen.add(effect));
-    const carrying = cells.filter(Boolean).length;
+function drawOncoplot(place) {
+  const rows = rowsOf("patients");
+  if (!rows.length) return show(place, verdict(`No patient has a called driver in ${groupName()}.`));
+  const carriers = new Map([...Map.groupBy(rows, (row) => row.gene)].map(([gene, own]) => [gene, distinct(pluck(own, "patient")).length]));
+  const genes = mostFirst(carriers.keys(), (gene) => carriers.get(gene)).slice(0, ONCOPLOT.genes);
+  const patients = staircase(rows, genes);
+  const byType = Map.groupBy(patients.filter(({ types }) => types[0]), ({ types }) => types[0]);
+  const types = byType.size > 1 && byType.size <= PALETTE.length ? [...byType.keys()].sort() : [];
+
+  const { row, widestColumn, right, longestName } = ONCOPLOT;
+  const left = 12 + 8 * clamp(largest(pluck(genes, "length")), 5, longestName);
+  const span = Math.min(pageWidth() - left - right, widestColumn * patients.length);
+  const x = (at) => left + (at * span) / patients.length;
+  const height = row * genes.length + (types.length ? row + 4 : 0);
+  const lines = genes.map((gene, at) => {
+    const sequenced = geneRow(gene)?.patients ?? GROUPS.get(chosenGroup()).patients;
+    const share = sequenced ? percent(carriers.get(gene) / sequenced) : count(carriers.get(gene));
     return [
-      label(left - 8, at * row + 13, shortened(gene, longestName), "end"),
-      box(left, at * row, span, row - 3, { fill: "#eceff1" }),
-      runs(cells, (effect) => EFFECT_COLOURS[effect], x, at * row, row - 3),
-      label(left + span + 6, at * row + 13, cohortSize ? percent(carrying / cohortSize) : count(carrying)),
+      label(left - 8, at * row + 13, shortened(gene, longestName), "end", { class: "gene" }),
+      path([rectangle(left, at * row, left + span, at * row + row - 3)], { fill: "#eceff1" }),
+      runs(patients.map(({ kinds }) => KIND_COLOURS[kinds[at]]), x, at * row, row - 3),
+      label(left + span + 6, at * row + 13, share, "start", { class: "share" }),
     ];
   });
-  const typeColour = (type) => TYPE_COLOURS[types.indexOf(type)];
-  const typeRow = showsTypes && [
-    label(left - 8, height - 6, "Type", "end", "faint"),
-    runs(patients.map(({ type }) => type), typeColour, x, height - 16, 12),
+  const typeColour = (type) => PALETTE.toReversed()[types.indexOf(type)];
+  const typeLine = types.length > 0 && [
+    faintLabel(left - 8, height - 7, "Type", "end"),
+    runs(patients.map((patient) => typeColour(patient.types[0])), x, height - 17, 12),
   ];
-  const gaps =
-    span / patients.length >= 5 &&
-    patients.map((_, at) => box(x(at + 1) - 0.5, 0, 1, height, { fill: "#fff" }));
-  const describe = (event) => {
-    const patient = patients[Math.floor(((pointerIn(event)[0] - left) / span) * patients.length)];
-    if (!patient) return "";
-    const name = patient.type ? `${patient.name} (${patient.type})` : patient.name;
-    return [name, ...driversOf(patient).slice(0, 15)].join("\n");
-  };
-  const cover = box(left, 0, span, height, { fill: "transparent", ...hovering(describe) });
-  const keys = Object.entries(EFFECT_COLOURS).filter(([effect]) => seen.has(effect));
-  const among = group.allGenes > genes.length ? `the top ${genes.length} of ${count(group.allGenes)}` : "these";
-  show(
-    place,
-    note(
-      `A column for each of the ${several(patients.length, "patient")} with a called driver in ` +
-        `${among} genes${cohortSize ? `; shares are of all ${count(cohortSize)}` : ""}. ` +
-        "Indels, and mutations too rare to be called, are not drawn.",
-    ),
-    chart(left + span + right, height, "Oncoplot", rows, typeRow, gaps, cover),
-    html(
-      "div",
-      { class: "legend" },
-      keys.map(([effect, colour]) => swatch(colour, effect)),
-      showsTypes && [html("b", {}, "Type"), types.map((type) => swatch(typeColour(type), type || "none"))],
-    ),
-  );
+  const gaps = span / patients.length >= 5 && path(patients.map((_, at) => segment(x(at + 1), 0, x(at + 1), height)), stroke("#fff"));
+  const drawn = new Set(patients.flatMap(({ kinds }) => kinds));
+  const keys = [
+    ...Object.entries(KIND_COLOURS).filter(([kind]) => drawn.has(kind)).map(([text, colour]) => ({ text, colour, shape: "square" })),
+    ...types.map((text) => ({ text, colour: typeColour(text) })),
+  ];
+  const drawing = chart(Math.max(left + span + right, halfWidth()), height + 2, keys, left, lines, typeLine, gaps);
+  explain(drawing, (across, down) => {
+    const patient = down < height && patients[Math.floor(((across - left) / span) * patients.length)];
+    return patient ? [[patient.name, ...patient.types.filter(Boolean)].join(" · "), ...namesOf(patient.own).slice(0, 15)] : [];
+  });
+  const among = carriers.size > genes.length ? `the top ${genes.length} of ${count(carriers.size)}` : "these";
+  const caption =
+    `A column for each of the ${several(patients.length, "patient")} with a called driver in ${among} genes. ` +
+    "Shares are of all the patients in whom the gene was sequenced. Mutations that are not called are not drawn.";
+  return show(place, figure("oncoplot", drawing, "Called drivers by patient", caption));
 }
 
-function drawPatientTable(place, carriers, group) {
-  const patients = patientsOf(carriers, group);
-  const columns = [
-    { key: "patient", title: "Patient", kind: "text", meaning: "A patient with a called driver." },
-    { key: "type", title: "Cancer type", kind: "text", meaning: "The patient's cancer type." },
-    { key: "number", title: "Drivers", kind: "count", meaning: "How many called drivers they have." },
-    { key: "drivers", title: "Mutations", kind: "prose", meaning: "Those drivers." },
-  ].filter(({ key }) => key !== "type" || carriers.types.some(Boolean));
-  const cells = {
-    patient: patients.map(({ name }) => name),
-    type: patients.map(({ type }) => type),
-    number: patients.map((patient) => driversOf(patient).length),
-    drivers: patients.map((patient) => driversOf(patient).join(", ")),
-  };
-  const settings = { pageSize: 10, hint: "Search patients or mutations", empty: "Nobody is listed." };
-  drawTable(place, { columns, cells }, settings);
-  if (group.allGenes > group.genes.length) {
-    const top = `${count(group.genes.length)} of ${count(group.allGenes)}`;
-    place.append(note(`This page holds only the top ${top} genes; patients.tsv has them all.`));
-  }
-}
+part("oncoplot", ["group", "width"], drawOncoplot);

@@ -1,175 +1,134 @@
-// A table that can be searched, sorted and paged.
+// A table that can be searched, filtered, sorted, paged and saved. Its state is in the address.
 
-const CALL_ORDER = ["driver", "potential_driver", "not_significant", "passenger"];
-const TEXT_KINDS = ["gene", "text", "prose", "words", "call"];
-// Sorted from the low end on the first click, since that is the interesting one.
-const LOW_FIRST = ["rank", "qvalue", "log10_bscore", "likeliness_z", "entropy_z", "codon"];
-const INTERVALS = {
-  selection: ["selection_low", "selection_high"],
-  eap: ["credible_lower", "credible_upper"],
-};
-const FILTERS = {
-  "All changes": () => true,
-  Drivers: (row) => row.call === "driver" && row.consequence !== "silent",
-  "Drivers and potential drivers": (row) => isCalled(row) && row.consequence !== "silent",
-  "Silent changes": (row) => row.consequence === "silent",
-};
 const collator = new Intl.Collator("en", { numeric: true });
 
-const isCalled = (row) => row.call.endsWith("driver");
-
-/** From a decimal logarithm, since the number itself may be too small to exist. */
-function powerOfTen(logarithm) {
-  if (logarithm > -3) return figures(10 ** logarithm);
-  const [digits, carry] = (10 ** (logarithm - Math.floor(logarithm))).toExponential(1).split("e");
-  return `${digits}e${Math.floor(logarithm) + Number(carry)}`;
-}
-
-function callBadge(call, row) {
-  const isDecoy = row.consequence === "silent" && isCalled(row);
-  const text = words(call) + (isDecoy ? " (decoy)" : "");
-  return html("span", { class: `call ${call}${isDecoy ? " decoy" : ""}` }, text);
-}
-
-const WRITERS = {
-  gene: (name) => html("b", {}, geneLink(name)),
-  text: String,
-  prose: String,
-  plain: String,
-  words,
-  call: callBadge,
-  count,
-  percent,
-  number: figures,
-  fold: (value) => `${figures(value)}×`,
-  qvalue: (value) => (value === 0 ? "<1e-300" : figures(value)),
-  power: powerOfTen,
-  signed: (value) => value.toFixed(1),
-};
-
-/** Rows from a list for each column. A repetitive column comes as labels and codes. */
-function rowsOf(table) {
-  if (table.rows) return table.rows;
-  const unpack = (cells) => cells.codes?.map((code) => cells.labels[code] ?? null) ?? cells;
-  const columns = Object.entries(table.cells).map(([key, cells]) => [key, unpack(cells)]);
-  table.rows = columns[0][1].map((_, at) => {
-    const row = Object.fromEntries(columns.map(([key, cells]) => [key, cells[at]]));
-    return { ...row, share: row.patients ? row.observed / row.patients : null };
-  });
-  return table.rows;
-}
-
-function comparing({ key, kind }, direction) {
-  const value = (row) => (kind === "call" ? CALL_ORDER.indexOf(row.call) : row[key]);
-  return (first, second) => {
-    const [a, b] = [value(first), value(second)];
-    if (a === null || b === null) return (a === null) - (b === null);
+function sorted(rows, { key, kind }, direction) {
+  const value = (row) => (kind === "call" ? CALLS.indexOf(row.call) : (row[key] ?? null));
+  const compare = ([a], [b]) => {
+    if (a === b) return 0;
+    if (a === null || b === null) return a === null ? 1 : -1;
     return direction * (typeof a === "string" ? collator.compare(a, b) : a - b);
   };
+  return rows.map((row) => [value(row), row]).sort(compare).map(([, row]) => row);
 }
 
-function cellClass(columns, at) {
-  const { kind, band } = columns[at];
-  const startsBand = band && band !== columns[at - 1]?.band;
-  const style = kind === "prose" ? "prose" : TEXT_KINDS.includes(kind) ? "text" : "number";
-  return startsBand ? `${style} band-start` : style;
+const cellClass = ({ kind }) => (kind === "prose" ? "prose" : TEXT_KINDS.includes(kind) ? "text" : "number");
+
+function bodyCell(each, row) {
+  const write = each.write ?? WRITERS[each.kind];
+  const [value, low, high] = [each.key, ...(each.bounds ?? [])].map((key) => row[key] ?? null);
+  const interval = (high ?? null) !== null && html("small", {}, ` ${write(low)}–${write(high)}`);
+  return html("td", { class: cellClass(each), "data-key": each.key }, value !== null && [write(value, row), interval]);
 }
 
-function bodyRow(columns, row) {
-  const cells = columns.map(({ key, kind }, at) => {
-    const write = WRITERS[kind];
-    const [low, high] = (INTERVALS[key] ?? []).map((bound) => row[bound] ?? null);
-    const title = high ? `Credible interval: ${write(low)} to ${write(high)}` : null;
-    const content = row[key] === null ? "" : write(row[key], row);
-    return html("td", { class: cellClass(columns, at), "data-key": key, title }, content);
-  });
-  return html("tr", {}, cells);
-}
-
-function bandRow(columns) {
-  if (!columns.some((column) => column.band)) return null;
-  const bands = [];
-  for (const { band } of columns) {
-    if (bands.at(-1)?.band === band) bands.at(-1).span += 1;
-    else bands.push({ band, span: 1 });
-  }
-  const heading = ({ band, span }) => html("th", { colspan: span, class: band && "band-start" }, band);
-  return html("tr", { class: "bands" }, bands.map(heading));
-}
-
-/** Says which rows the page lacks, so that an empty search is not taken for absence. */
-function limitNote({ total, top }, held) {
-  if (!(held < total)) return null;
-  const extra = held > top ? ", and every change in the leading genes" : "";
-  return note(
-    `This page holds only the top ${count(top)} of ${count(total)} rows${extra}. ` +
-      "Search and sorting see no others; the TSV file has them all.",
-  );
-}
-
-function glossary(columns) {
-  const entries = columns.map(({ title, meaning }) => [html("dt", {}, title), html("dd", {}, meaning)]);
-  return html("details", {}, html("summary", {}, "What the columns mean"), html("dl", {}, entries));
-}
-
-function drawTable(place, table, { pageSize, hint, empty }) {
-  const { columns } = table;
-  const all = rowsOf(table);
-  if (!all.length) return show(place, note(empty));
-  const textColumns = columns.filter(({ kind }) => TEXT_KINDS.includes(kind));
-  const texts = all.map((row) =>
-    words(textColumns.map(({ key }) => row[key] ?? "").join(" ")).toLowerCase(),
-  );
-  const state = { page: 0, column: null, direction: 1 };
-  const change = (changes) => update(Object.assign(state, { page: 0 }, changes));
-  const [body, pager] = [html("tbody"), html("div", { class: "pager" })];
-  // What was typed survives a change of cancer type.
-  const search = html("input", { type: "search", placeholder: hint, "aria-label": hint });
-  search.value = place.querySelector("input")?.value ?? "";
-  search.addEventListener("input", () => change());
-  const choices = Object.keys(FILTERS).map((name) => html("option", {}, name));
-  const filter = html("select", { "aria-label": "Which changes", onchange: () => change() }, choices);
-
-  function sortBy(column) {
-    const isLowFirst = TEXT_KINDS.includes(column.kind) || LOW_FIRST.includes(column.key);
-    change({ column, direction: state.column === column ? -state.direction : isLowFirst ? 1 : -1 });
-  }
-  const headings = columns.map((column, at) =>
-    html(
-      "th",
-      { class: cellClass(columns, at), "data-key": column.key, title: column.meaning },
-      html("button", { onclick: () => sortBy(column) }, column.title),
-    ),
-  );
-
-  function update({ page, column, direction }) {
-    const terms = words(search.value).toLowerCase().split(/\s+/).filter(Boolean);
-    const rows = all.filter(
-      (row, at) => FILTERS[filter.value](row) && terms.every((term) => texts[at].includes(term)),
-    );
-    if (column) rows.sort(comparing(column, direction));
-    headings.forEach((heading, at) => {
-      if (columns[at] !== column) heading.removeAttribute("aria-sort");
-      else heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+/** The table's controls are made once and then only updated, which keeps the keyboard's focus. */
+class Listing {
+  constructor(name, settings) {
+    const defaults = { pageSize: 12, filters: {}, test: searchTest, whyNone: whyNoRow, remark: () => "" };
+    Object.assign(this, { name, ...defaults, ...settings });
+    const button = (text, by) =>
+      html("button", { onclick: ({ target }) => target.ariaDisabled !== "true" && this.set("page", this.page + by) }, text);
+    this.search = html("input", {
+      type: "search",
+      placeholder: this.hint,
+      "aria-label": this.hint,
+      oninput: () => this.set("find", this.search.value, { replaces: true }),
     });
-    const [start, end] = [page * pageSize, Math.min((page + 1) * pageSize, rows.length)];
-    show(body, rows.slice(start, end).map((row) => bodyRow(columns, row)));
-    const turn = (text, by, isOff) =>
-      html("button", { disabled: isOff ? "" : null, onclick: () => change({ page: page + by }) }, text);
+    this.filter = html("select", { "aria-label": "Which rows", onchange: () => this.set("show", this.filter.value) });
+    this.widen = html("input", { type: "checkbox", onchange: () => this.set("columns", this.widen.checked ? "all" : "") });
+    [this.previous, this.next] = [button("Previous", -1), button("Next", 1)];
+    this.range = html("span", { class: "range", role: "status" });
+    [this.head, this.body, this.foot, this.glossary] = ["tr", "tbody", "div", "dl"].map((tag) => html(tag));
+    this.headings = new Map(this.columns.map((each) => [each, this.heading(each)]));
+  }
+
+  get(key) {
+    return chosen(`${this.name}.${key}`);
+  }
+
+  set(key, value, how) {
+    go({ [`${this.name}.${key}`]: value }, how);
+  }
+
+  heading(each) {
+    const [first, second] = TEXT_KINDS.includes(each.kind) || each.isLowFirst ? ["", "-"] : ["-", ""];
+    const onclick = () => this.set("sort", (this.get("sort") === first + each.key ? second : first) + each.key);
+    return html("th", { class: cellClass(each), "data-key": each.key, title: each.meaning }, html("button", { onclick }, each.title));
+  }
+
+  mount(place) {
+    const choices = Object.entries(this.filters).map(([value, [text]]) => html("option", { value }, text));
+    show(this.filter, choices);
+    const keys = () => distinct(["group", ...this.present.flatMap(({ key, parts, bounds }) => parts ?? [key, ...(bounds ?? [])])]);
+    const saving = saveButton("TSV", `the table of ${this.title}`, () =>
+      saveTable(this.fileName?.() ?? this.name, keys().filter((key) => key in (this.all[0] ?? {})), this.found),
+    );
+    const widening = this.columns.some(({ isExtra }) => isExtra) && html("label", {}, this.widen, " All columns");
+    const pager = html("div", { class: "pager" }, this.range, this.previous, this.next, saving);
     show(
-      pager,
-      rows.length ? `${count(start + 1)}–${count(end)} of ${count(rows.length)}` : "No row matches",
-      rows.length > pageSize && [turn("Previous", -1, !page), turn("Next", 1, end === rows.length)],
+      place,
+      html("div", { class: "controls" }, this.hint && this.search, choices.length > 0 && this.filter, widening, pager),
+      html("div", { class: "scroll" }, html("table", { class: "listing" }, html("thead", {}, this.head), this.body)),
+      this.foot,
+      html("details", { class: "glossary" }, html("summary", {}, "What the columns mean"), this.glossary),
     );
   }
 
-  const head = html("thead", {}, bandRow(columns), html("tr", {}, headings));
-  show(
-    place,
-    html("div", { class: "controls" }, search, "consequence" in all[0] && filter, pager),
-    html("div", { class: "scroll" }, html("table", { class: "listing" }, head, body)),
-    limitNote(table, all.length),
-    glossary(columns),
+  /** All the rows that the reader's search and filter leave, in the chosen order. */
+  choose() {
+    const query = this.get("find").trim();
+    this.all = this.rows();
+    this.present = this.columns.filter(({ key }) => key in (this.all[0] ?? {}));
+    this.filter.value = Object.hasOwn(this.filters, this.get("show")) ? this.get("show") : "";
+    const tests = [this.filters[this.filter.value]?.[1], query && this.test(query)].filter(Boolean);
+    const rows = tests.reduce((left, test) => left.filter(test), this.all);
+    const by = this.present.find(({ key }) => key === this.get("sort").replace(/^-/, ""));
+    const direction = this.get("sort").startsWith("-") ? -1 : 1;
+    for (const [each, heading] of this.headings) {
+      heading.ariaSort = each !== by ? null : direction > 0 ? "ascending" : "descending";
+    }
+    this.found = by ? sorted(rows, by, direction) : rows;
+  }
+
+  draw(place) {
+    if (!place.firstChild) this.mount(place);
+    this.choose();
+    const { found, pageSize } = this;
+    if (this.search.value !== this.get("find")) this.search.value = this.get("find");
+    this.widen.checked = this.get("columns") === "all";
+    const pages = Math.ceil(found.length / pageSize);
+    this.page = clamp(parseInt(this.get("page"), 10) || 1, 1, pages);
+    const [start, end] = [(this.page - 1) * pageSize, Math.min(this.page * pageSize, found.length)];
+    this.range.textContent = found.length ? `${count(start + 1)}–${count(end)} of ${count(found.length)}` : "";
+    // A truly disabled button would lose the focus.
+    [this.previous.ariaDisabled, this.next.ariaDisabled] = [this.page <= 1, this.page >= pages];
+    this.previous.hidden = this.next.hidden = pages < 2;
+
+    const shown = this.present.filter(({ isExtra }) => this.widen.checked || !isExtra);
+    const headings = shown.map((each) => this.headings.get(each));
+    if (pluck(headings, "textContent").join("") !== this.head.textContent) show(this.head, headings);
+    show(this.body, found.slice(start, end).map((row) => html("tr", {}, shown.map((each) => bodyCell(each, row)))));
+    show(this.glossary, this.present.map(({ title, meaning }) => [html("dt", {}, title), html("dd", {}, meaning)]));
+    const reason = () => this.whyNone(this.get("find").trim(), this.all) || (this.all.length ? "No row matches." : this.empty());
+    const remark = this.remark(found, this.all);
+    show(this.foot, !found.length && verdict(reason()), remark && note(remark));
+    this.onDraw?.(found);
+  }
+}
+
+/** Puts a table in the element `<name>-table`. `filters` has `[text, test]` by its word in the address. */
+function listing(name, { reads = ["group"], ...settings }) {
+  const table = new Listing(name, { empty: () => `There are no ${settings.title} in ${groupName()}.`, ...settings });
+  const own = ["find", "show", "sort", "page", "columns"].map((key) => `${name}.${key}`);
+  part(`${name}-table`, [...reads, ...own], (place) => table.draw(place));
+}
+
+/** Says which of these rows lack their scores, so that an empty cell is not taken for a result. */
+function scoresRemark(rows, isScored, file) {
+  const scored = rows.reduce((sum, row) => sum + isScored(row), 0);
+  if (scored === rows.length) return "";
+  return (
+    `To keep the page small, ${count(scored)} of these ${count(rows.length)} rows have their scores here: ` +
+    `all that are called, and the next strongest. The others show their counts; ${file} has everything.`
   );
-  update(state);
 }
