@@ -3,12 +3,14 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy import optimize, stats
 
-from calls_support import cohort_of, everything, reference
+from calls_support import benchmark, cohort_of, everything, reference
 from mutsift.background.fit import fit_background
 from mutsift.cohort.panels import Panels, Territory
+from mutsift.reference.changes import Changes
 from mutsift.reference.codons import MISSENSE, Impact
 from mutsift.reference.contexts import OUTER_PAIRS
 from mutsift.simulation.cohort import APOBEC, SMOKING, CancerType, CohortSimulator
@@ -123,3 +125,80 @@ def test_a_prior_shapes_a_thin_cohort_and_yields_to_a_rich_one():
         shaped = [fit_background(cohort, p).expected(possible) for p in (None, SMOKING)]
         moved.append(np.abs(np.log(shaped[0] / shaped[1])).mean())
     assert moved[0] > 0.2 and moved[1] < 0.05
+
+
+@cache
+def pool_of_three():
+    simulator = CohortSimulator(reference(), gene_shape=2, seed=3)
+    kinds = [replace(KIND, name=name, burden=40) for name in ("clean", "dirty", "other")]
+    return simulator, simulator.draw(450, kinds).mutations.drop(columns="vaf")
+
+
+def typed_cohort(mutations):
+    cohort = benchmark.as_cohort(reference(), mutations)
+    types = dict(zip(mutations["sample"], mutations["cancer_type"], strict=True))
+    return replace(
+        cohort, samples=cohort.samples.assign(cancer_type=cohort.samples["sample"].map(types))
+    )
+
+
+def with_false_calls(ids):
+    mutations = pool_of_three()[1]
+    samples = mutations.query("cancer_type == 'dirty'")["sample"].unique()
+    sites = pa.table(Changes(reference(), ids).genomic_columns()).to_pandas()
+    false = sites.assign(sample=np.resize(samples, len(ids)), cancer_type="dirty")
+    return fit_background(typed_cohort(pd.concat([mutations, false])))
+
+
+def test_one_sources_false_calls_in_some_genes_do_not_lift_their_pooled_rate():
+    clean = fit_background(typed_cohort(pool_of_three()[1]))
+    genes = np.arange(10, 300, 40)
+    ids = everything().ids[np.isin(everything().gene, genes)]
+    dirty = with_false_calls(np.random.default_rng(0).choice(ids, 4000, replace=False))
+    assert not clean.sources.noisy() and list(dirty.sources.noisy()) == ["dirty"]
+    # Counted in full, they would raise these genes' rate about tenfold.
+    assert dirty.by_gene[genes].sum() < 2 * clean.by_gene[genes].sum()
+    seen = dirty.counts.seen["codon"]
+    counted = dirty.comparable(seen, dirty.counts.observed["codon"])[np.isin(seen.gene, genes)]
+    assert counted.sum() < 2 * dirty.by_gene[genes].sum()
+
+
+def test_one_sources_recurrent_artefacts_count_for_less():
+    ids = np.sort(np.random.default_rng(0).choice(everything().ids, 400, replace=False))
+    dirty = with_false_calls(np.repeat(ids, 6))
+    artefacts = Changes(reference(), ids)
+    assert np.median(dirty.comparable(artefacts, dirty.counts.observed_for(artefacts))) <= 2
+
+
+def test_a_type_borrows_gene_rates_from_the_other_types_alone():
+    simulator, mutations = pool_of_three()
+    pool = typed_cohort(mutations)
+    small = pool.subset((pool.samples["cancer_type"] == "clean").to_numpy(), "clean")
+    alone, helped = (fit_background(small, pooled=each) for each in (None, fit_background(pool)))
+    errors = [np.std(np.log(each.gene_factor / simulator.gene_factor)) for each in (alone, helped)]
+    assert errors[1] < 0.85 * errors[0] and helped.gene_dispersion < alone.gene_dispersion / 3
+
+    gene = everything().ids[(everything().gene == 10) & (everything().impact == Impact.SILENT)]
+    before, after = (each.sources for each in (fit_background(pool), with_false_calls(gene[:100])))
+    assert after.factors_for("dirty")[10] == pytest.approx(
+        before.factors_for("dirty")[10], rel=0.05
+    )
+
+
+def test_a_selected_silent_change_does_not_widen_the_background():
+    simulator, possible = CohortSimulator(reference()), everything()
+    spot = possible.ids[possible.impact == Impact.SILENT][7000:7001]
+    drivers = pd.DataFrame({"substitution": spot, "patients": 60})
+    drawn = (simulator.draw(200, [KIND], each) for each in (drivers.assign(patients=0), drivers))
+    plain, hot = (fit_background(cohort_of(each)).dispersion for each in drawn)
+    assert hot == pytest.approx(plain, rel=0.15)
+
+
+def test_drivers_do_not_lift_the_rate_of_the_other_genes():
+    simulator, possible = CohortSimulator(reference()), everything()
+    ids = possible.ids[(possible.gene < 10) & (possible.consequence == MISSENSE)]
+    drivers = pd.DataFrame({"substitution": ids[:: len(ids) // 3000], "patients": 1})
+    kinds = [replace(KIND, burden=10)]
+    drawn = (simulator.draw(600, kinds, each) for each in (drivers.assign(patients=0), drivers))
+    plain, lifted = (fit_background(cohort_of(each)).by_gene[10:, 1].sum() for each in drawn)
+    assert lifted == pytest.approx(plain, rel=0.06)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from mutsift.commands import options
+from mutsift.commands.bscore import effects_option, read_effects_option
 from mutsift.commands.framework import Job, executable
 from mutsift.commands.options import FigureFile, figure_options
 
@@ -14,6 +15,7 @@ from mutsift.commands.options import FigureFile, figure_options
 @options.summary_option
 @options.per_type_option
 @options.genes_option
+@effects_option
 @options.cohort_options
 def command(
     job: Job,
@@ -25,6 +27,7 @@ def command(
     per_type: bool,
     per_type_if_several: bool,
     genes: str | None,
+    effects: Path | None,
 ) -> None:
     """Find the genes under selection, with their dN/dS, expected drivers and role."""
     from mutsift.cohort.read import cohort_summary
@@ -32,7 +35,8 @@ def command(
 
     cohort = mutations.read(reference)
     per_type |= per_type_if_several and cohort.has_several_types
-    scores = score_genes(cohort, per_type=per_type, genes=genes)
+    known = read_effects_option(effects, cohort.reference)
+    scores = score_genes(cohort, per_type=per_type, genes=genes, effects=known)
     job.outputs.write_table(output, scores.arrow)
     if figure is not None:
         from mutsift.figures.genes import draw_genes

@@ -17,10 +17,11 @@ from mutsift.drivers.calls import CALLS, POTENTIAL_DRIVER
 from mutsift.drivers.genes.fit import EVIDENCE, ROLES, GeneTests, fit_genes
 from mutsift.drivers.genes.overall import ratio_with_bounds
 from mutsift.drivers.genes.tally import Class
+from mutsift.effects.effects import Effects
 from mutsift.errors import counted, some_of
 from mutsift.io.lists import gene_names
 from mutsift.io.sources import PathLike
-from mutsift.reference.changes import labelled
+from mutsift.reference.changes import Changes, labelled
 from mutsift.runtime import track
 
 log = logging.getLogger(__name__)
@@ -37,8 +38,13 @@ class GeneScores:
     summary: dict[str, Any]
 
     @classmethod
-    def of(cls, tests: Mapping[str, GeneTests], genes: Array | None = None) -> Self:
-        tables = [gene_table(group, each, genes) for group, each in tests.items()]
+    def of(
+        cls,
+        tests: Mapping[str, GeneTests],
+        genes: Array | None = None,
+        effects: Effects | None = None,
+    ) -> Self:
+        tables = [gene_table(group, each, genes, effects) for group, each in tests.items()]
         return cls(
             pa.concat_tables(tables), {group: each.summary() for group, each in tests.items()}
         )
@@ -59,7 +65,11 @@ class GeneScores:
 
 
 def score_genes(
-    cohort: Cohort, *, per_type: bool = False, genes: PathLike | Iterable[str] | None = None
+    cohort: Cohort,
+    *,
+    per_type: bool = False,
+    genes: PathLike | Iterable[str] | None = None,
+    effects: Effects | None = None,
 ) -> GeneScores:
     """The arguments are the options of `gene-score`; `genes` may also be a list of names."""
     if isinstance(genes, str | os.PathLike):
@@ -69,13 +79,15 @@ def score_genes(
     for group in track(cohort.groups(per_type), "Fitting", 1 + per_type * len(cohort.fitted_types)):
         pooled = tests[cohort.name].background if tests else None
         tests[group.name] = fit_genes(group, fit_backgrounds(group, pooled=pooled))
-    scores = GeneScores.of(tests, rows)
+    scores = GeneScores.of(tests, rows, effects)
     for message in scores.summary[cohort.name]["notes"]:
         log.warning(message)
     return scores
 
 
-def gene_table(group: str, tests: GeneTests, genes: Array | None = None) -> pa.Table:
+def gene_table(
+    group: str, tests: GeneTests, genes: Array | None = None, effects: Effects | None = None
+) -> pa.Table:
     """`genes` are rows of the reference to list instead, with or without a mutation."""
     counts, coverage = tests.counts, tests.background.counts.coverage
     is_mutated = counts.by_class.any(axis=1) | (counts.mutated_patients > 0)
@@ -116,6 +128,7 @@ def gene_table(group: str, tests: GeneTests, genes: Array | None = None) -> pa.T
             "call": labelled(tests.call[rows], CALLS),
             "role": labelled(tests.role[rows], ROLES),
         }
+        | ({} if effects is None else _effect_columns(tests, rows, effects))
     )
 
 
@@ -128,3 +141,24 @@ def _evidence(tests: GeneTests, rows: Array) -> pa.Array:
         for code in range(1 << len(EVIDENCE))
     ]
     return labelled((is_named << np.arange(len(EVIDENCE))).sum(axis=1), texts)
+
+
+def _effect_columns(tests: GeneTests, rows: Array, effects: Effects) -> dict[str, Array]:
+    """The mean effect of each gene's missense mutations, and of a called gene's passengers."""
+    background, reference = tests.background, effects.reference
+
+    def mean(changes: Changes, weights: Array) -> Array:
+        effect = effects.of(changes)
+        known = np.flatnonzero(np.isfinite(effect * weights))
+        sums, total = (
+            np.bincount(changes.gene[known], each[known], len(reference.genes))[rows]
+            for each in (effect * weights, weights)
+        )
+        return sums / np.where(total > 0, total, np.nan)
+
+    called = rows[(tests.qvalue < POTENTIAL_DRIVER)[rows] & effects.has_gene[rows]]
+    possible = Changes.possible_at(reference, reference.sites_of(called), "nucleotide")
+    return {
+        "effect": mean(background.counts.seen["nucleotide"], background.counted),
+        "expected_effect": mean(possible, background.before_gene_factor(possible)),
+    }
