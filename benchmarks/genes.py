@@ -154,7 +154,7 @@ def parse():
     if set(options.parts) - {"null", "power"} and not (options.reference and options.data):
         parser.error("real cohorts need --reference and --data")
     if options.tiny:
-        options.rounds, options.genes, options.most = 1, 60, 40
+        options.rounds, options.genes, options.most = 1, 300, 20
     return options
 
 

@@ -91,7 +91,7 @@ def test_a_hotspot_does_not_explain_itself(impact):
 def test_each_panel_adds_its_own_patients_rate_inside_it_alone():
     simulator = CohortSimulator(reference())
     kinds = [replace(KIND, name="exome", burden=40), replace(KIND, name="panel", burden=200)]
-    cohort = cohort_of(simulator.draw(300, kinds))
+    cohort = typed_cohort(simulator.draw(300, kinds).mutations)
     panel = Territory.of_genes(reference(), np.arange(100))
     on_panel = (cohort.samples["cancer_type"] == "panel").to_numpy()
     is_seen = ~on_panel[cohort.hits["sample"]] | panel.holds(
@@ -189,7 +189,7 @@ def test_a_selected_silent_change_does_not_widen_the_background():
     simulator, possible = CohortSimulator(reference()), everything()
     spot = possible.ids[possible.impact == Impact.SILENT][7000:7001]
     drivers = pd.DataFrame({"substitution": spot, "patients": 60})
-    drawn = (simulator.draw(200, [KIND], each) for each in (drivers.assign(patients=0), drivers))
+    drawn = (simulator.draw(200, [KIND], each) for each in (drivers.assign(patients=1), drivers))
     plain, hot = (fit_background(cohort_of(each)).dispersion for each in drawn)
     assert hot == pytest.approx(plain, rel=0.15)
 

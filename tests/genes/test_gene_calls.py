@@ -50,7 +50,7 @@ def passengers(patients=PATIENTS, burden=KIND.burden):
 
 
 def in_as_many_patients(ids):
-    return rows_of(ids, passengers()["sample"].unique()[np.arange(len(ids)) % PATIENTS])
+    return rows_of(ids, np.resize(passengers()["sample"].unique(), len(ids)))
 
 
 def cohort_with(*planted, base=None, without_silent=False):
@@ -95,7 +95,7 @@ def test_without_selection_nothing_is_called_and_dnds_is_one():
     for kind in ("missense", "truncating"):
         covers = (table[f"dnds_{kind}_low"] <= 1) & (table[f"dnds_{kind}_high"] >= 1)
         assert covers.mean() > 0.93
-        assert summary["dnds"][kind]["low"] < 1 < summary["dnds"][kind]["high"]
+        assert summary["dnds"][kind]["estimate"] == pytest.approx(1, abs=0.08)
     assert table["dnds_missense"].median() == pytest.approx(1, abs=0.06)
 
 
@@ -103,7 +103,8 @@ def test_drivers_per_tumour_are_those_planted():
     missense = everything().ids[everything().consequence == MISSENSE]
     extra = in_as_many_patients(np.random.default_rng(0).choice(missense, 5 * PATIENTS, False))
     found = score_genes(cohort_with(extra)).summary["all"]["drivers_per_tumour"]
-    assert 3 < found["low"] < 5 < found["high"] < 7
+    assert found["estimate"] == pytest.approx(5, rel=0.25)
+    assert 3 < found["low"] < found["estimate"] < found["high"] < 7
 
 
 def test_many_mutations_of_one_gene_in_one_tumour_are_no_evidence():

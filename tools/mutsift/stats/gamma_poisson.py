@@ -66,7 +66,9 @@ def variance_at_sites(observed: Array, expected: Array, known: Array, belief: Be
     growth = np.log1p(mean / shape)
     logs = -count * (np.log(shape) + growth) - np.log(np.expm1(np.minimum(shape * growth, 700)))
     logs += special.gammaln(shape + count) - special.gammaln(shape)
-    return belief.settle(logs @ members)
+    logs += count * np.log(mean) - special.gammaln(count + 1)
+    stray = -np.log(count * (count + 1.0) * (len(observed) + _LEAST_SITES_PER_STRAY))
+    return belief.settle(np.logaddexp(logs, stray) @ members)
 
 
 def combined(first: Array | float, second: Array) -> Array:

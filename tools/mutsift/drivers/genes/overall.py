@@ -10,8 +10,11 @@ from mutsift.arrays import Array
 from mutsift.background.fit import Background
 from mutsift.cohort.cohort import Cohort
 from mutsift.reference.codons import Impact
+from mutsift.reference.contexts import CHANNELS
 
 CONFIDENCE = 0.95
+# In each channel, the background's rate weighs as much as this many silent changes.
+USUAL_RATE_WEIGHT = 1
 
 
 def ratio_with_bounds(count: Array, expected: Array, shape: Array) -> Array:
@@ -25,21 +28,18 @@ def ratio_with_bounds(count: Array, expected: Array, shape: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Overall:
-    """Substitutions by impact, in the patients whose silent changes were kept."""
+    """Missense, truncating and all non-silent substitutions, in patients who have silent ones."""
 
     patients: int
     observed: Array
     expected: Array
+    shape: Array  # the number of silent changes that each expectation is worth
 
     def summary(self) -> dict[str, Any]:
-        silent, missense, truncating = self.observed
-        if silent < 1:
+        if self.shape.min() < 1:
             return {"dnds": None, "drivers_per_tumour": None}
-        observed = np.array([missense, truncating, missense + truncating])
-        neutral = silent * self.expected[1:] / self.expected[Impact.SILENT]
-        neutral = np.append(neutral, neutral.sum())
-        dnds = ratio_with_bounds(observed, neutral, silent).T
-        drivers = observed[-1] * (1 - 1 / np.maximum(dnds[-1], 1)) / self.patients
+        dnds = ratio_with_bounds(self.observed, self.expected, self.shape).T
+        drivers = self.observed[-1] * (1 - 1 / np.maximum(dnds[-1], 1)) / self.patients
         names = "missense", "truncating", "all"
         return {
             "dnds": dict(zip(names, map(_bounded, dnds), strict=True)),
@@ -52,18 +52,24 @@ def _bounded(values: Array) -> dict[str, float]:
 
 
 def fit_overall(cohort: Cohort, background: Background) -> Overall:
-    carriers, has_silent = (
-        cohort.carriers("nucleotide"),
-        ~cohort.patients["lacks_silent"].to_numpy(),
-    )
-    change = np.repeat(np.arange(len(carriers.observed)), carriers.observed)
-    counts = np.bincount(change, has_silent[carriers.patient], len(carriers.observed))
-    observed = np.bincount(
-        carriers.changes.impact, np.minimum(counts, background.counted), len(Impact)
-    )
-    expected = np.zeros(len(Impact))
+    carriers = cohort.carriers("nucleotide")
+    seen, has_silent = carriers.changes, ~cohort.patients["lacks_silent"].to_numpy()
+    change = np.repeat(np.arange(len(seen)), carriers.observed)
+    counts = np.bincount(change, has_silent[carriers.patient], len(seen))
+    cells = seen.impact.astype(np.intp) * len(CHANNELS) + seen.channel
+    expected = np.zeros((len(Impact), len(CHANNELS)))
+    observed = np.bincount(cells, np.minimum(counts, background.counted), expected.size)
+    observed = observed.reshape(expected.shape)
     for part in background.parts:
-        expected += part.has_silent * (part.territory.counts.by_wide_channel * part.rates).sum(
-            axis=1
-        )
-    return Overall(int(has_silent.sum()), observed, expected)
+        by_wide_channel = part.territory.counts.by_wide_channel * part.rates * part.has_silent
+        expected += by_wide_channel.reshape(*expected.shape, -1).sum(axis=2)
+
+    expected *= observed[Impact.SILENT].sum() / (expected[Impact.SILENT].sum() or 1)
+    silent, usual = observed[Impact.SILENT], expected[Impact.SILENT]
+    # Drivers have a spectrum of their own, so each channel's neutral rate is its silent changes'.
+    per_silent = np.vstack([expected[1:], expected[1:].sum(axis=0)]) / (usual + USUAL_RATE_WEIGHT)
+    neutral = per_silent @ (silent + USUAL_RATE_WEIGHT)
+    variance = per_silent**2 @ (usual + USUAL_RATE_WEIGHT)
+    found = np.append(observed[1:].sum(axis=1), observed[1:].sum())
+    shape = np.minimum(neutral**2 / np.maximum(variance, 1e-9), silent.sum())
+    return Overall(int(has_silent.sum()), found, neutral, shape)

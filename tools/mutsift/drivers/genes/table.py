@@ -90,7 +90,7 @@ def gene_table(
 ) -> pa.Table:
     """`genes` are rows of the reference to list instead, with or without a mutation."""
     counts, coverage = tests.counts, tests.background.counts.coverage
-    is_mutated = counts.by_class.any(axis=1) | (counts.mutated_patients > 0)
+    is_mutated = counts.by_class.any(axis=1) | (counts.multi_base > 0)
     rows = np.flatnonzero(is_mutated) if genes is None else genes
     rows = rows[np.lexsort((-tests.log_evidence[rows], tests.pvalue[rows]))]
     names = coverage.territory.reference.genes

@@ -40,7 +40,7 @@ class GeneCounts:
 
     by_class: Array  # gene x `Class`
     splice: Array  # those of the truncating substitutions
-    multi_base: Array  # non-silent, and of no class
+    multi_base: Array  # substitutions of several bases, which are in no class
     mutated_patients: Array  # with a non-silent change
 
 
@@ -70,7 +70,6 @@ def tally_genes(cohort: Cohort, backgrounds: Backgrounds) -> Tally:
     weights = trusted * kept / snvs.observed
 
     is_indel = larger.alleles.growth != 0
-    is_multi_base = ~is_indel & (larger.impact != Impact.SILENT)
     is_inframe = (larger.alleles.growth % 3 == 0) & ~larger.is_splice
 
     def by_class(of_snvs: Array, of_larger: Array) -> Array:
@@ -87,7 +86,7 @@ def tally_genes(cohort: Cohort, backgrounds: Backgrounds) -> Tally:
     counts = (
         by_class(snvs.observed, others.observed),
         np.bincount(seen.gene, snvs.observed * (seen.consequence == SPLICE), genes),
-        np.bincount(larger.gene, others.observed * is_multi_base, genes),
+        np.bincount(larger.gene, others.observed * ~is_indel, genes),
         mutated,
     )
     # Indels follow a gene's factor only in part; the tests multiply by all of it.
