@@ -32,6 +32,7 @@ SPELLINGS = {
 }
 NO_NAMES = [
     *("", "p.", "p.?", "p.=", "BRAF", "NKX2-1", "Amplification", "V0E", "V600B", "V600E/K"),
+    *("TERT c.-124C>T", "c.-146C>T", "-124C>T", "TERT -124C>T", "c.*12A>G", "c.*12-1G>A"),
     *("E746_A750", "EGFR E746_A750", "A750_E746del", "D770_N775insG", "D770_N771ins3"),
     *("EGFR exon 19", "EGFR exon 19 del", "19del", "V12345678E", "V600delins", "c.35G>G"),
 ]

@@ -26,6 +26,8 @@ _EXPORTS = {
     "write_effects": "effects.storage",
     "fit_model": "drivers.model",
     "score_mutations": "drivers.table",
+    "compare_groups": "drivers.comparison",
+    "sample_column": "cohort.read",
     "evaluate_scores": "evaluation.evaluate",
     "analyse_recurrence": "analysis.recurrence",
     "read_results": "report.build",

@@ -17,6 +17,7 @@ from mutsift.cohort.known_drivers import Drivers, read_drivers
 from mutsift.cohort.read import cohort_summary, read_cohort
 from mutsift.cohort.storage import write_cohort
 from mutsift.cohort.tables import unscored_changes
+from mutsift.drivers.comparison import compare_groups, find_grouping
 from mutsift.drivers.genes.table import GeneScores
 from mutsift.drivers.model import Model, fit_model
 from mutsift.drivers.model_file import write_model
@@ -106,6 +107,8 @@ def run(
     samples: TableLike | None = None,
     panel: TableLike | Iterable[TableLike] | None = None,
     by_file: bool = False,
+    compare: str | None = None,
+    adjust: str | Iterable[str] = (),
     drivers: Drivers | TableLike | None = None,
     level: Level = "codon",
     thresholds: TableLike | None = None,
@@ -120,14 +123,15 @@ def run(
 ) -> Analysis:
     """What `mutsift run` does. With `output`, its files are written into that folder.
 
-    For the other options of reading, give `read_cohort`'s cohort as `mutations`. `mutability` and
-    `effects` are for `fit_model`; `background`, `models` and `labels` for `score_entropy`; and
-    `settings` for `fit_extremes`.
+    For the other options of reading, give `read_cohort`'s cohort as `mutations`. `compare` and
+    `adjust` are for `compare_groups`; `mutability` and `effects` for `fit_model`; `background`,
+    `models` and `labels` for `score_entropy`; and `settings` for `fit_extremes`.
     """
     with Warnings() as warnings:
         cohort = _cohort(mutations, reference, samples, panel, by_file)
         if not isinstance(drivers, Drivers | None):
             drivers = read_drivers(drivers, cohort.reference)
+        grouping = None if compare is None else find_grouping(cohort, compare, adjust)
         model = fit_model(cohort, level=level, mutability=mutability, effects=effects)
         scores = score_mutations(cohort, level=level, thresholds=thresholds, model=model)
         profiles = build_profiles(cohort, fitted=model.profiles)
@@ -166,6 +170,9 @@ def run(
         steps = {"genes": genes, "profile": profiles, "entropy": codons, "gev": extremes}
         findings = cohort_summary(cohort) | {name: step.summary for name, step in steps.items()}
         findings |= scores.findings | weight_findings
+        if grouping is not None:
+            comparison = compare_groups(cohort, grouping, model=model)
+            frames["comparison"], findings["comparison"] = comparison.table, comparison.summary
     summary = summary_of("run", {"level": level, "seed": seed}, warnings, findings)
     analysis = Analysis(cohort, scores, extremes, frames, findings, summary)
     if output is not None:

@@ -7,6 +7,7 @@ import click
 
 from mutsift.commands import options
 from mutsift.commands.framework import INPUT_FILE, OUTPUT_FILE, Job, executable
+from mutsift.commands.model_options import fitted_model_option, open_fitted_model
 from mutsift.commands.options import FigureFile, figure_options
 
 if TYPE_CHECKING:
@@ -71,6 +72,7 @@ entropy_options = options.bundle("entropy", _ENTROPY_OPTIONS, EntropyOptions)
     "protein changes (gene, mutation).",
 )
 @entropy_options
+@fitted_model_option
 @click.option("--write-models", type=OUTPUT_FILE, help="Also write the background models.")
 @click.option("--candidates", type=OUTPUT_FILE, help="Also write the candidates' rows alone.")
 @click.option("--comparisons", type=OUTPUT_FILE, help="Also write a test for each pair of sets.")
@@ -88,6 +90,7 @@ def command(
     per_type_if_several: bool,
     drivers: str | None,
     entropy: EntropyOptions,
+    model: Path | None,
     write_models: Path | None,
     candidates: Path | None,
     comparisons: Path | None,
@@ -117,6 +120,8 @@ def command(
 
     cohort = mutations.read(opened)
     per_type |= per_type_if_several and cohort.has_several_types
+    if fitted := open_fitted_model(model, cohort):
+        settings["profiles"] = fitted.profiles
     scores = score_entropy(cohort, per_type=per_type, drivers=known, seed=seed, **settings)
     job.outputs.write_table(output, scores.arrow)
     for path, table in (

@@ -8,9 +8,11 @@ import click
 
 from mutsift.commands import options
 from mutsift.commands.framework import INPUT_FILE, Job, executable
+from mutsift.commands.model_options import fitted_model_option, open_fitted_model
 from mutsift.commands.options import SVG_SETTINGS
 
 if TYPE_CHECKING:
+    from mutsift.cohort.cohort import Cohort
     from mutsift.extremes.group import FitSettings
 
 _RANK = {"type": click.IntRange(1, 10_000), "metavar": "RANK"}
@@ -72,7 +74,7 @@ drivers_option = click.option(
     "--drivers",
     metavar="FILE|LIST",
     help="Known drivers: genes, positions (chrom, pos) or protein changes (gene, mutation).  "
-    "[default: the genes of the cohort's own driver calls]",
+    "[default: each group's own driver genes]",
 )
 
 
@@ -107,6 +109,7 @@ gev_options = options.bundle("gev", _GEV_OPTIONS, GevOptions)
 @options.reference_option(required=False)
 @options.output_folder()
 @drivers_option
+@fitted_model_option
 @click.option("--values", type=INPUT_FILE, help="Fit these frequencies, one a line, instead.")
 @click.option(
     "--patients", type=click.IntRange(1, 10**9), metavar="N", help="The patients behind --values."
@@ -121,6 +124,7 @@ def command(
     reference: Path | None,
     output: Path,
     drivers: str | None,
+    model: Path | None,
     values: Path | None,
     patients: int | None,
     gev: GevOptions,
@@ -147,7 +151,6 @@ def command(
     else:
         from mutsift.cohort.known_drivers import read_drivers
         from mutsift.cohort.read import cohort_summary
-        from mutsift.drivers.table import score_mutations
         from mutsift.reference.storage import open_reference
 
         if reference is None or not mutations.is_given:
@@ -157,18 +160,27 @@ def command(
         opened = open_reference(reference)
         known = read_drivers(drivers, opened) if drivers is not None else None
         cohort = mutations.read(opened)
-        chosen = known or score_mutations(cohort).drivers["gene"].unique()
+        chosen = known or _driver_genes(cohort, model)
         result = results.fit_extremes(cohort, chosen, gev.settings(seed))
         read = cohort_summary(cohort)
     write_extremes(job.outputs, output, result, **gev.files)
     job.write_summary(summary, read, {"gev": result.summary})
 
 
+def _driver_genes(cohort: "Cohort", model: Path | None) -> dict[str, list[str]]:
+    from mutsift.drivers.genes.table import score_genes
+
+    if fitted := open_fitted_model(model, cohort):
+        return fitted.driver_genes
+    found = score_genes(cohort, per_type=cohort.has_several_types).summary
+    return {group: each["driver_genes"] for group, each in found.items()}
+
+
 def _refuse_cohort_options(mutations: options.CohortInput) -> None:
     context = click.get_current_context()
     unusable = ["MUTATIONS"] * bool(mutations.mutations) + [
         f"--{name.replace('_', '-')}"
-        for name in ("drivers", "clonal", "top", "top_per_type", *mutations.options)
+        for name in ("drivers", "model", "clonal", "top", "top_per_type", *mutations.options)
         if context.params[name] not in (None, False, ())
         and context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT
     ]

@@ -1,4 +1,4 @@
-"""The options that decide mutability, shared by `mutability-calc`, `bscore` and `mutsift run`."""
+"""The options that decide mutability, and the one that names a model that was fitted before."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,9 +7,12 @@ import click
 
 from mutsift.commands.framework import INPUT_FILE, OUTPUT_FILE, Job
 from mutsift.commands.options import bundle, together
+from mutsift.errors import InputError
 
 if TYPE_CHECKING:
     from mutsift.background.mutability import Mutabilities, MutabilityModel
+    from mutsift.cohort.cohort import Cohort
+    from mutsift.drivers.model import Model
     from mutsift.reference.index import Reference
 
 _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
@@ -107,3 +110,25 @@ def _checked(options: dict[str, Any]) -> ModelInput:
 
 
 model_options = bundle("model", _MODEL_OPTIONS, _checked)
+
+fitted_model_option = click.option(
+    "--model",
+    type=INPUT_FILE,
+    help="This cohort's model, from bscore --save-model or mutsift run, so as not to fit it again.",
+)
+
+
+def open_fitted_model(path: Path | None, cohort: "Cohort", per_type: bool = True) -> "Model | None":
+    if path is None:
+        return None
+    from mutsift.drivers.model_file import open_model
+
+    model = open_model(path, None if per_type else [])
+    if model.reference.checksum != cohort.reference.checksum:
+        raise InputError("this model rests on another reference", "Use that one", path=path)
+    seen = model.pooled.counts.seen["nucleotide"], cohort.carriers("nucleotide").changes
+    if model.pooled.patients != len(cohort.patients) or len(seen[0]) != len(seen[1]):
+        cause = "this model was fitted to other patients or mutations"
+        remedy = "Give the same files and options as then, or leave out --model"
+        raise InputError(cause, remedy, path=path)
+    return model

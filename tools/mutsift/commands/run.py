@@ -11,6 +11,7 @@ from mutsift.commands.bscore import effects_option, read_effects_option, thresho
 from mutsift.commands.entropy_score import EntropyOptions, entropy_options
 from mutsift.commands.framework import Job, executable, log
 from mutsift.commands.gev_fit import GevOptions, drivers_option, gev_options
+from mutsift.commands.group_compare import adjust_option
 from mutsift.commands.model_options import ModelInput, model_options
 
 if TYPE_CHECKING:
@@ -24,6 +25,12 @@ DRIVERS_SHOWN = 5
 @executable("run")
 @options.reference_option()
 @options.output_folder()
+@click.option(
+    "--compare",
+    metavar="COLUMN",
+    help="Also compare the groups that this column of the sample sheet, or cancer_type, makes.",
+)
+@adjust_option
 @drivers_option
 @options.level_option
 @options.seed_option
@@ -38,6 +45,8 @@ def command(
     mutations: options.CohortInput,
     reference: Path,
     output: Path,
+    compare: str | None,
+    adjust: tuple[str, ...],
     drivers: str | None,
     level: "Level",
     seed: int,
@@ -52,6 +61,8 @@ def command(
     from mutsift.cohort.known_drivers import read_drivers
     from mutsift.reference.storage import open_reference
 
+    if adjust and compare is None:
+        raise click.UsageError("--adjust needs --compare, the column that makes the groups.")
     # The small files come first, so that a mistake in one costs no time.
     opened = open_reference(reference)
     known = None if drivers is None else read_drivers(drivers, opened)
@@ -59,6 +70,8 @@ def command(
     predicted = read_effects_option(effects, opened)
     analysis = pipeline.run(
         mutations.read(opened),
+        compare=compare,
+        adjust=adjust,
         drivers=known,
         level=level,
         thresholds=thresholds,

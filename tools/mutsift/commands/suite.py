@@ -17,6 +17,7 @@ COMMANDS = (
     "bscore",
     "patient-score",
     "effect-builder",
+    "group-compare",
     "entropy-score",
     "gev-fit",
     "score-eval",

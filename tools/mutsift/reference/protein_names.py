@@ -87,6 +87,9 @@ def parse_change(text: str) -> NamedChange | None:
         if len(genes) > 1:
             break
         change = None if _ENDS_INSIDE_A_RANGE.search(lead) else _parse_bare(text[start:])
+        if change and change.kind == "nucleotide" and lead.endswith(("-", "_")):
+            # A promoter's "c.-124C>T" is not the coding "c.124C>T".
+            change = change if text[start] in "cC" else None
         # "EGFR exon 19" and "NKX2-1" name no residue.
         if change and (change.old or not lead or text[start:].startswith("p.")):
             return replace(change, gene="".join(genes).rstrip("_-,")) if genes else change
