@@ -97,8 +97,6 @@ def unscored_changes(cohort: Cohort, per_type: bool = False) -> pd.DataFrame:
             "reason": np.array(REASON_NAMES)[account.ledger.reasons[first]],
             "location": location,
             "distance": distance,
-            "class": location,
-            "codon": np.nan,
             **changes.astype(dict.fromkeys(["chrom", "ref", "alt"], "str")),
             "observed": counts["observed"].to_numpy(),
             "patients": np.bincount(with_pool(members)["group"])[group],

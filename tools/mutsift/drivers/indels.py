@@ -36,6 +36,8 @@ MISSENSE_REACH, INFRAME_REACH, FRAMESHIFT_REACH = 5, 10, 30
 GENE_WEIGHT, MISSENSE_WEIGHT, INFRAME_WEIGHT, FRAMESHIFT_WEIGHT = 0.2, 0.5, 0.2, 2
 # The deviation of ln s around the prior, and the share of carriers whose event may have any s.
 SPREAD, HOTSPOT_SHARE = 0.5, 0.05
+# Of the prior of `selection`. An event with over 1 / this many patients keeps its own ratio.
+LOGISTIC_SCALE = 0.4
 _LOG_STRENGTHS = np.arange(-1.5, 20, 0.5)
 
 
@@ -219,8 +221,8 @@ def _updated(ratio: Array | float, observed: Array, expected: Array, weight: flo
 def _selection(counts: _Counts, prior: Array) -> Array:
     """The `COLUMNS`, under a logistic prior of ln s as for SNVs; NaN where nobody was sequenced."""
     values, rows = np.full((len(COLUMNS), len(prior)), np.nan, np.float32), counts.expected > 0
-    location = np.log(prior[rows]) - SPREAD**2 / 2
-    log_scale = np.full(len(location), np.log(SPREAD * 3**0.5 / np.pi))
+    location = np.log(prior[rows] * np.sinc(LOGISTIC_SCALE))  # so that the mean of s is `prior`
+    log_scale = np.full(len(location), np.log(LOGISTIC_SCALE))
     lattice = Lattice(counts.observed[rows])
     ratios = lattice.ratios(np.log(counts.expected[rows]) + location, log_scale)
     values[:, rows] = np.exp(location + ratios)
