@@ -207,7 +207,7 @@ def _reasons(columns: dict[str, Any], is_driver_gene: Array) -> pa.Array:
         "hotspot, {}": is_called & is_hotspot,
         "truncates a gene in which such changes are selected; {}": is_called & truncates,
         "likely by its gene alone, as the cohort shows little near it; {}": is_called & is_isolated,
-        "in a selected gene, and like its selected changes; {}": is_called,
+        "in a selected gene, and judged by the changes around it; {}": is_called,
         "silent; {}": columns["impact"] == Impact.SILENT,
         "in a driver gene, but with little evidence of its own; {}": is_driver_gene,
         "recurs, but with too little evidence to call; {}": is_hotspot,

@@ -18,7 +18,7 @@ from mutsift.cohort.query import Query
 from mutsift.cohort.samples import POOLED
 from mutsift.drivers.model import GroupModel, Model, fit_model
 from mutsift.drivers.patients import carrier_table
-from mutsift.drivers.scores import counted_in, own_columns, score_changes, stacked  # noqa: F401
+from mutsift.drivers.scores import counted_in, own_columns, stacked
 from mutsift.drivers.thresholds import Thresholds, read_thresholds
 from mutsift.drivers.verdicts import advice
 from mutsift.errors import InputError, counted, some_of

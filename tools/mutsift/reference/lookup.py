@@ -138,9 +138,12 @@ class _Protein:
             if not 0 <= number - self._first < len(self._letters):
                 return f"{self._transcript} has no residue {number}; is it another transcript's?"
             if written and written != (actual := self._letters[number - self._first]):
+                # Clinics name some promoter changes like protein changes, but by their bases.
+                may_be_bases = change.kind == "substitution" and {written, change.new} <= set(BASES)
+                doubt = f", or a base {OUTSIDE_CODING}" * may_be_bases
                 return (
                     f"residue {number} of {self._transcript} is {actual}, not {written}; "
-                    "is it another transcript's?"
+                    f"is it another transcript's{doubt}?"
                 )
         old = self._letters[change.first - self._first]
         if change.kind == "substitution":
