@@ -2,8 +2,8 @@
 
 benchmarks/mixed_cohorts.py REFERENCE
 
-The tumours are simulated without selection, so every driver call is false. With --speed it times
-the checks on 50,000 exomes instead.
+The simulated tumours have no selection, so every driver call in them is false. With --speed it
+times the checks on 50,000 exomes instead.
 """
 
 import argparse
@@ -82,6 +82,23 @@ def comparisons(reference, scale):
     yield "410 exomes and 8 regions that share 60%", regions, regions, {"samples": sheet}
 
 
+def real_mix(reference, data):
+    """Bladder exomes and 3,500 samples of MSK-IMPACT in one table, unlabelled."""
+    headers = ["Tumor_Sample_Barcode", "Chromosome", "Start_Position", "Reference_Allele"]
+    names = dict(zip([*headers, "Tumor_Seq_Allele2"], COLUMNS, strict=True))
+    folder = data / "cohorts" / "msk-impact"
+    exomes, targeted = (
+        pd.read_csv(path, sep="\t", usecols=list(names), dtype=str).rename(columns=names)
+        for path in (next(data.glob("cohorts/tcga/BLCA*")), folder / "MSK-IMPACT-2017.maf.gz")
+    )
+    chosen = np.random.default_rng(1).permutation(sorted(set(targeted["sample"])))[:3500]
+    rows = pd.concat([exomes, targeted[targeted["sample"].isin(chosen)]])
+    sheet = pd.DataFrame({"sample": rows["sample"].unique()})
+    sheet["panel"] = sheet["sample"].str[-3:].map({"IM3": "IMPACT341", "IM5": "IMPACT410"})
+    given = {"samples": sheet, "panel": list(folder.glob("*gene_panel*"))}
+    return "Real: TCGA BLCA and 3,500 of MSK-IMPACT", rows, rows, given
+
+
 def speed(reference, samples, rows):
     random = np.random.default_rng(1)
     weight = random.lognormal(0, 1, samples)
@@ -93,10 +110,8 @@ def speed(reference, samples, rows):
     sample, snvs = sample[order], Changes(reference, ids[order])
     names = {"sample": np.arange(samples), "patient": np.arange(samples)}
     table = pd.DataFrame(names | {"cancer_type": np.arange(samples) % 33, "rows": 1})
-    assays, labels = (
-        Assays(table, np.zeros(samples, int), snvs, sample),
-        np.full(samples, "", object),
-    )
+    none, labels = np.zeros(0, int), np.full(samples, "", object)
+    assays = Assays(table, np.zeros(samples, int), snvs, sample, none, none)
     for name, check in {
         "Samples of one patient": lambda: related_pairs(sample, run_starts(snvs.ids), samples),
         "Panels": lambda: infer_panels(assays, labels, Panels(reference)),
@@ -110,6 +125,7 @@ def speed(reference, samples, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reference", type=Path, nargs="?", default=TOY_REFERENCE)
+    parser.add_argument("--real", type=Path, metavar="DATA", help="the folder of public cohorts")
     parser.add_argument("--speed", action="store_true")
     parser.add_argument("--tiny", action="store_true", help="a tenth of the tumours")
     options = parser.parse_args()
@@ -119,6 +135,8 @@ def main():
         size = (500, 20_000) if options.tiny else (50_000, 20_000_000)
         print(markdown_table(["Check", "CPU seconds"], speed(reference, *size)))
         return
+    cohorts = list(comparisons(reference, 10 if options.tiny else 1))
+    cohorts += [real_mix(reference, options.real)] if options.real else []
     rows = [
         (
             name,
@@ -126,7 +144,7 @@ def main():
             outcome(reference, clean, **given),
             outcome(reference, mixed, exome=True, keep="duplicates"),
         )
-        for name, mixed, clean, given in comparisons(reference, 10 if options.tiny else 1)
+        for name, mixed, clean, given in cohorts
     ]
     print("Drivers / patients / samples on a panel / samples without silent changes")
     print(

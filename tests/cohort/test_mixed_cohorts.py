@@ -52,6 +52,14 @@ def test_panel_samples_are_told_from_exomes_in_one_file(shop):
     assert shop.read(exomes + tumours("P", 200, 3, sites())).samples["panel"].eq("").all()
 
 
+def test_an_inferred_panel_holds_the_genes_that_have_only_indels(shop):
+    site = coding_positions()["GENE40"][0]
+    rows = [*tumours("P", 200, 12, panel_of(slice(10, 19))), ("P0", *site, bases(site), "-")]
+    cohort = shop.read(rows)
+    assert not cohort.territory.is_whole
+    assert cohort.territory.holds(cohort.events.site[cohort.event_hits["event"]]).tolist() == [True]
+
+
 def test_samples_without_silent_changes_are_told_from_the_rest_of_their_file(shop):
     whole = shop.read(tumours("I", 40, 50, sites()) + tumours("S", 30, 50, sites(), seed=1))
     assert not whole.samples["lacks_silent"].any()

@@ -52,6 +52,8 @@ class Assays:
     file_of_sample: Array  # -1 for a sample without rows
     snvs: Changes
     sample: Array
+    event_gene: Array  # a panel holds the genes that have only indels, such as NPM1, too
+    event_sample: Array
 
     @cached_property
     def file(self) -> Array:
@@ -201,7 +203,8 @@ def infer_panels(assays: Assays, labels: Array, panels: Panels) -> Array:
         return panel
     by_gene = assays.sites_by_gene(pd.Index(inferred).get_indexer(panel) + 1)[1:]
     for name, counts in zip(inferred, by_gene, strict=True):
-        genes = np.flatnonzero(counts)
+        of_events = assays.event_gene[(panel == name)[assays.event_sample]]
+        genes = np.union1d(np.flatnonzero(counts), of_events)
         panels.named[name] = Territory.of_genes(panels.reference, genes)
         taken = f"{len(genes):,} of {len(counts):,} genes. Those genes are taken as the panel"
         if name in undefined:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mutsift.arrays import Array
 from mutsift.cohort import filters
-from mutsift.cohort.annotate import annotate, assemble
+from mutsift.cohort.annotate import Annotated, annotate, assemble
 from mutsift.cohort.assays import Assays, infer_panels, lacks_silent
 from mutsift.cohort.cohort import Cohort
 from mutsift.cohort.ledger import Ledger, reason_named
@@ -64,27 +64,32 @@ def build_cohort(
     annotated = annotate(variants, placement, ledger, roster, panels, joins_neighbours)
     table["lacks_silent"] = False
     if not is_query:
-        panel, panel_names = pd.factorize(table["panel"])
-        sizes = np.array([panels.covering([name]).size for name in panel_names])
-        roster.judge_burden(roster.count(ledger.is_open & annotated.is_snv), sizes[panel])
+        roster.cap_burden(roster.count(ledger.is_open & annotated.is_snv))
     annotated = annotated.of_samples(roster.is_kept)
     if not is_query:
-        _judge_assays(roster, annotated.hits, file, labels, panels)
+        _judge_assays(roster, annotated, file, labels, panels)
+        panel, panel_names = pd.factorize(table["panel"])
+        sizes = np.array([panels.covering([name]).size for name in panel_names])
+        roster.name_hypermutated(sizes[panel])
     return assemble(raw, annotated, vaf, ledger, roster, panels, findings)
 
 
 def _judge_assays(
-    roster: Roster, hits: pd.DataFrame, file: Array, labels: Array, panels: Panels
+    roster: Roster, annotated: Annotated, file: Array, labels: Array, panels: Panels
 ) -> None:
     """Fill in the kept samples' `panel` and `lacks_silent`."""
     table, is_kept = roster.table, roster.is_kept
     file_of_sample = np.full(len(table), -1)
     file_of_sample[roster.of_variant] = file
+    hits, event_hits = annotated.hits, annotated.event_hits
+    kept_row = np.cumsum(is_kept, dtype=np.int32) - 1
     assays = Assays(
         table[is_kept],
         file_of_sample[is_kept],
         Changes(panels.reference, hits["substitution"].to_numpy()),
-        (np.cumsum(is_kept, dtype=np.int32) - 1)[hits["sample"].to_numpy()],
+        kept_row[hits["sample"].to_numpy()],
+        annotated.events.gene[event_hits["event"].to_numpy()],
+        kept_row[event_hits["sample"].to_numpy()],
     )
     if not roster.rules.exome:
         table.loc[is_kept, "panel"] = infer_panels(assays, labels[is_kept], panels)

@@ -14,6 +14,7 @@ from mutsift.cohort.readers.rows import Sample
 from mutsift.cohort.regions import BED, region_rows
 from mutsift.cohort.sample_sheet import Sheet
 from mutsift.errors import InputError, counted, some_of
+from mutsift.io.cells import MISSING
 from mutsift.io.layouts import Layout, find_header
 from mutsift.io.lists import GENE_HEADERS, parse_names
 from mutsift.io.sources import TableLike, name_of, open_source
@@ -128,7 +129,12 @@ def read_panels(path: TableLike, reference: Reference, name: str = "") -> dict[s
     starts, ends, is_held = region_rows(table, reference.contigs)
     if "is_included" in table.frame:
         is_held &= table.frame["is_included"].str.lower().to_numpy() != "false"
-    rows = table.frame.groupby("assay").indices if "assay" in table.frame else {name: is_held}
+    rows = {name: is_held}
+    if "assay" in table.frame:
+        assays = table.frame["assay"]
+        table.refuse(assays.isin(MISSING), "this row names no assay", "Fill it in or remove it")
+        by_spelling = assays.groupby(assays.str.casefold()).indices.values()
+        rows = {assays.iat[chosen[0]]: chosen for chosen in by_spelling}
     panels = {}
     for assay, chosen in rows.items():
         regions = (bound[chosen][is_held[chosen]] for bound in (starts, ends))

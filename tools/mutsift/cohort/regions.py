@@ -46,6 +46,8 @@ def require_known_contigs(names: list[str], contigs: Contigs, path: object) -> N
 
 def known_contigs(table: Table, contigs: Contigs) -> Array:
     """Each row's contig, or -1 where the genome lacks it, which is reported."""
+    if not table.arrow.num_rows:
+        raise InputError("it has a header and no rows", "Add a row for each", path=table.name)
     chrom = table.arrow["chrom"].to_pandas()
     require_known_contigs(values_of(chrom), contigs, table.name)
     contig = contigs.find(values_of(chrom))[codes_of(chrom)]

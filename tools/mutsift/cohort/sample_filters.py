@@ -185,16 +185,18 @@ class Roster:
         is_later[self.is_kept] = self.table["patient"][self.is_kept].duplicated()
         self.leave_out(is_later, Reason.not_primary_sample)
 
-    def judge_burden(self, snvs: Array, territory_sizes: Array) -> None:
-        """Name hypermutated samples, and leave out those above the cap."""
+    def cap_burden(self, snvs: Array) -> None:
         self.table["snvs"] = snvs
+        if self.rules.max_mutations is not None:
+            self.leave_out(snvs > self.rules.max_mutations, Reason.hypermutated_sample)
+
+    def name_hypermutated(self, territory_sizes: Array) -> None:
+        snvs = self.table["snvs"].to_numpy()
         rate = snvs / np.maximum(territory_sizes, 1)
         typical = np.median(rate[self.is_kept])
         is_outlier = rate > max(HYPERMUTATED_PER_BASE, HYPERMUTATED_TIMES_MEDIAN * typical)
         is_high = (is_outlier & (snvs >= HYPERMUTATED_AT_LEAST)) | (snvs >= HYPERMUTATED_SNVS)
         self.table["hypermutated"] = is_high
-        if self.rules.max_mutations is not None:
-            self.leave_out(snvs > self.rules.max_mutations, Reason.hypermutated_sample)
         kept = self.table[is_high & self.is_kept].sort_values(
             ["snvs", "sample"], ascending=[False, True]
         )

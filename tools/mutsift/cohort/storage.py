@@ -164,7 +164,8 @@ def _parse(content: bytes, source: Source, reference: Reference) -> StoredCohort
         name: Territory(reference, np.array(starts, np.int64), np.array(ends, np.int64))
         for name, (starts, ends) in metadata["panels"].items()
     }
-    table = file.read(VARIANT_COLUMNS if is_sealed else None)
+    # Arrow's threads outlive a read that fails on damage, and then abort the process as it ends.
+    table = file.read(VARIANT_COLUMNS if is_sealed else None, use_threads=is_sealed)
     if not is_sealed:
         _require(table.num_rows == file.metadata.num_rows)
         _check_format_1(table, metadata, reference)
