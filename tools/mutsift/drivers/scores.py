@@ -44,7 +44,8 @@ def own_columns(fit: GroupModel, changes: Changes | Events) -> dict[str, Any]:
     """As `score_changes`, but with no regard to a change of the other kind that has one's name."""
     if isinstance(changes, Events):
         names, scores = changes.columns(), fit.indels.columns(changes)
-        scores |= fit.verdicts.judge(changes, scores["driver_share"])
+        share = fit.indels.share(changes, fit.verdicts.gene_probability[changes.gene] > 0)
+        scores |= fit.verdicts.judge(changes, share)
     else:
         estimates, verdicts, binomial, names = side_by_side(
             lambda: dict(zip(COLUMNS, fit.selection.estimate(changes), strict=True)),
