@@ -148,7 +148,9 @@ def run(
             labels=labels,
             seed=seed,
         )
-        genes = GeneScores.of({name: fit.genes for name, fit in model.groups.items()}, effects)
+        genes = GeneScores.of(
+            {name: fit.genes for name, fit in model.groups.items()}, effects=effects
+        )
         extremes = fit_extremes(
             cohort, drivers or model.driver_genes, settings or FitSettings(seed=seed)
         )
