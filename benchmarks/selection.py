@@ -44,8 +44,6 @@ from mutsift.drivers.selection.terms import EFFECT_TERMS, TERMS
 
 # The held-out sum runs over a weighted sample of all changes, much larger than a fit's.
 JUDGED_ROWS = 40_000
-# Smaller cancer types have too little in each half to tell candidates apart.
-LEAST_PATIENTS = 450
 # The standard deviation of a logistic variable of scale 1.
 LOGISTIC_DEVIATION = np.pi / np.sqrt(3)
 SCORES = ("selection", "bscore", "frequency")
@@ -190,18 +188,11 @@ def effect_candidates(split, effects):
 
 def compare(candidates, cohorts, effects=None, seed=0):
     """Each candidate's held-out log likelihood less the chosen one's, with its error over genes."""
-    columns = {name: [cohort] for name, cohort in cohorts.items()}
-    if "TCGA" in cohorts:
-        types = list(cohorts["TCGA"].groups())[1:]
-        columns["TCGA by type"] = [each for each in types if len(each.patients) >= LEAST_PATIENTS]
     table = {}
-    for name, members in columns.items():
-        logs = 0
-        for cohort in members:
-            halves, whole = halves_of(cohort, seed), fit_background(cohort)
-            for pair in (halves, halves[::-1]):
-                split = Split(*pair, whole, effects and effects.has_gene)
-                logs += pd.DataFrame(candidates(split, effects))
+    for name, cohort in cohorts.items():
+        halves, whole = halves_of(cohort, seed), fit_background(cohort)
+        splits = (Split(*h, whole, effects and effects.has_gene) for h in (halves, halves[::-1]))
+        logs = sum(pd.DataFrame(candidates(split, effects)) for split in splits)
         gains = logs.drop(columns="chosen").sub(logs["chosen"], axis=0)
         table[name] = gains.apply(lambda gain: f"{gain.sum():+,.0f} ({np.hypot.reduce(gain):,.0f})")
     return pd.DataFrame(table).rename_axis("candidate").reset_index()

@@ -11,6 +11,7 @@ import pytest
 
 import mutsift
 from calls_support import benchmark, cohort_of, everything, reference
+from mutsift.drivers.places import Places
 from mutsift.drivers.scores import score_changes
 from mutsift.drivers.verdicts import is_beside_intron
 from mutsift.reference.changes import Changes
@@ -105,6 +106,26 @@ def test_a_missense_change_needs_carriers_near_it_to_be_a_driver():
     assert (call[is_alone] != "driver").all()
     assert (call[is_planted] == "driver").mean() > 0.8
     assert fit.verdicts.summary("codon")["calls"]["driver"] == (call[is_planted] == "driver").sum()
+
+
+def test_a_change_whose_carriers_count_for_nothing_has_no_place():
+    ids = in_gene(MISSENSE).ids[100:104]
+    cohort = with_planted(ids, 1, patients=40)
+    fit, changes = benchmark.fitted(cohort), Changes(reference(), ids, "codon")
+    noisy = replace(fit.background, discounted=ids[:1], discounts=np.array([0.9]))
+    is_wanted = np.ones(len(reference().genes), bool)
+    for background, wanted in ((fit.background, 0), (noisy, 1)):
+        places = Places.of(cohort, background, fit.verdicts.reads, is_wanted)
+        assert places.is_isolated(changes).tolist() == [wanted, 0, 0, 0]
+
+
+def test_no_missense_change_overtakes_a_commoner_one_at_its_codon():
+    cohort, _ = benchmark.with_selection(simulator(), 3000, 0.2, 0, by_codon=True, genes=5)
+    rows = mutsift.score_mutations(cohort).table.query("consequence == 'missense'")
+    rows = rows.assign(codon=rows["mutation"].astype(str).str[:-1])
+    pairs = rows.merge(rows, on=["gene", "codon"]).query("driver_probability_x > 0")
+    led = pairs.query("observed_x >= 2 * observed_y and pvalue_x < pvalue_y")
+    assert len(led) > 200 and (led["driver_probability_x"] >= led["driver_probability_y"]).all()
 
 
 def test_a_verdict_does_not_depend_on_what_else_is_asked(suppressor):

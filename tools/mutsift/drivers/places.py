@@ -5,12 +5,13 @@ are not interchangeable, and one that is asked about may be no somatic mutation 
 """
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from mutsift.arrays import Array
-from mutsift.cohort.cohort import Carriers, Cohort
+from mutsift.background.fit import Background
+from mutsift.cohort.cohort import Cohort
 from mutsift.drivers.flags import Reads
 from mutsift.drivers.selection.fit import protein_changes
 from mutsift.drivers.selection.tallies import GENE_GAP, rows_in_genes
@@ -30,34 +31,39 @@ class Places:
     codons: Array  # sorted; each change's, once for each carrier up to `LEAST_CARRIERS`
     recurrent: Array  # the ids of the substitutions that have so many
     recurrent_events: Array
+    distrusted: Array  # the ids of those whose carriers, from a noisy source, count for nothing
 
     @classmethod
-    def of(cls, cohort: Cohort, reads: Reads, is_wanted: Array) -> Self:
+    def of(cls, cohort: Cohort, background: Background, reads: Reads, is_wanted: Array) -> Self:
         """`is_wanted` is a mask of the genes."""
 
-        def placed(carriers: Carriers[Any], rows: Array) -> tuple[Array, Array]:
-            changes = carriers.changes.take(rows)
+        def placed(changes: Changes | Events, count: Array) -> tuple[Array, Array]:
             vouches = (changes.impact == Impact.ALTERING) & ~reads.is_suspect(changes)
-            times = np.minimum(carriers.observed[rows], LEAST_CARRIERS) * vouches
+            times = np.minimum(count, LEAST_CARRIERS) * vouches
             return _codons(changes).repeat(times), changes.ids[times == LEAST_CARRIERS]
 
-        snvs, events = cohort.carriers("codon"), cohort.event_carriers("codon")
-        of_snvs, recurrent = placed(snvs, rows_in_genes(snvs.changes, is_wanted))
-        of_events, recurrent_events = placed(events, is_wanted[events.changes.gene])
-        return cls(np.sort(np.append(of_snvs, of_events)), recurrent, recurrent_events)
+        seen, events = background.counts.seen["codon"], cohort.event_carriers("codon")
+        snvs, rows = seen.take(rows_in_genes(seen, is_wanted)), is_wanted[events.changes.gene]
+        count = background.comparable(snvs, background.counts.observed_for(snvs))
+        of_snvs, recurrent = placed(snvs, count)
+        of_events, recurrent_events = placed(events.changes.take(rows), events.observed[rows])
+        codons = np.sort(np.append(of_snvs, of_events))
+        return cls(codons, recurrent, recurrent_events, snvs.ids[count == 0])
 
     def is_isolated(self, changes: Changes | Events) -> Array:
         """Unless it recurs, a change needs carriers around it: two, and its gene's average."""
         if isinstance(changes, Events):
             recurs = np.isin(replace(changes, level="codon").ids, self.recurrent_events)
+            is_distrusted = np.zeros(len(changes), bool)
         else:
-            recurs = np.isin(protein_changes(changes).ids, self.recurrent)
+            ids = protein_changes(changes).ids
+            recurs, is_distrusted = np.isin(ids, self.recurrent), np.isin(ids, self.distrusted)
         codon, gene, bounds = _codons(changes), changes.gene, changes.reference.coding_bounds // 3
         first, end = bounds[gene] + gene * GENE_GAP, bounds[gene + 1] + gene * GENE_GAP
         average = self._between(first, end) * (2 * REACH + 1) / (end - first)
         near = self._between(codon - REACH, codon + REACH + 1)
         is_backed = recurs | (near >= np.maximum(average, LEAST_CARRIERS))
-        return (changes.impact == Impact.ALTERING) & ~is_backed
+        return (changes.impact == Impact.ALTERING) & (is_distrusted | ~is_backed)
 
     def _between(self, first: Array, end: Array) -> Array:
         return np.searchsorted(self.codons, end) - np.searchsorted(self.codons, first)

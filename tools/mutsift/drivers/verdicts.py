@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mutsift.arrays import Array
+from mutsift.arrays import Array, expand_ranges
 from mutsift.background.fit import Background
 from mutsift.cohort.cohort import Cohort
+from mutsift.cohort.counts import Counts
 from mutsift.drivers.calls import CALLS, DRIVER, Caller, calls_of
 from mutsift.drivers.flags import FLAGS, Reads
 from mutsift.drivers.places import Places
@@ -17,7 +18,7 @@ from mutsift.drivers.selection.tallies import rows_in_genes
 from mutsift.drivers.strengths import LIKELY, Strengths, evidence_for, fit_strengths
 from mutsift.errors import counted
 from mutsift.reference.changes import Changes, Level, labelled
-from mutsift.reference.codons import SLOTS, Impact
+from mutsift.reference.codons import MISSENSE, SLOTS, Impact
 from mutsift.reference.events import Events
 from mutsift.stats.gamma_poisson import combined
 from mutsift.stats.tails import log_negative_binomial_tail
@@ -87,12 +88,25 @@ class Verdicts:
 
     def share(self, changes: Changes) -> Array:
         """That of the protein change; 0 in an unselected gene, and where nobody was sequenced."""
-        share = np.zeros(len(changes))
-        members = np.flatnonzero(self.gene_probability[changes.gene])
-        rows, evidence = evidence_for(self.selection, protein_changes(changes.take(members)))
+        members, counts = (
+            np.flatnonzero(self.gene_probability[changes.gene]),
+            self.background.counts,
+        )
+        asked, seen = protein_changes(changes.take(members)), counts.seen["codon"]
+        rows = rows_in_genes(
+            seen, np.bincount(asked.gene, minlength=len(self.gene_probability)) > 0
+        )
+        recurrent = seen.ids[rows[counts.observed["codon"][rows] > 1]]
+        ids, place = np.unique(np.append(asked.ids, recurrent), return_inverse=True)
+        judged = replace(asked, ids=ids)
+
+        rows, evidence = evidence_for(self.selection, judged)
+        found, share = np.zeros(len(ids)), np.zeros(len(changes))
         for start in range(0, len(rows), BLOCK):
             block = slice(start, start + BLOCK)
-            share[members[rows[block]]] = self.strengths.share(*(part[block] for part in evidence))
+            found[rows[block]] = self.strengths.share(*(part[block] for part in evidence))
+        found[rows] = in_order(judged.take(rows), found[rows], counts, *evidence[:3])
+        share[members] = found[place[: len(asked)]]
         return share
 
     def summary(self, level: Level) -> dict[str, Any]:
@@ -122,7 +136,7 @@ def fit_verdicts(
     gene_probability = gene_probability * (gene_probability >= NEGLIGIBLE)
     plain, background = replace(selection, effects=None), selection.background
     strengths = fit_strengths(plain, gene_probability)
-    places = Places.of(cohort, reads, gene_probability >= LIKELY)
+    places = Places.of(cohort, background, reads, gene_probability >= LIKELY)
     verdicts = Verdicts(selection, gene_probability, strengths, reads, places)
     expected = background.by_gene.sum(axis=0)
     ratio = float(expected.sum() / expected[Impact.SILENT] - 1) if background.has_silent else 0
@@ -159,6 +173,26 @@ def _seen(verdicts: Verdicts, events: Events, share: Array) -> tuple[Array, Arra
         ),
         decoys,
     )
+
+
+def in_order(
+    changes: Changes, share: Array, counts: Counts, count: Array, expected: Array, dispersion: Array
+) -> Array:
+    """No missense change leads one at its codon with twice the patients and a smaller p-value.
+
+    Each borrows from the other's count, so that the rarer could otherwise overtake the commoner.
+    """
+    observed, codon = counts.observed_for(changes), changes.ids // SLOTS
+    leaders = np.flatnonzero((changes.consequence == MISSENSE) & (observed > 1))
+    first, end = np.searchsorted(codon, [codon[leaders], codon[leaders] + 1])
+    other, owner = expand_ranges(first, end - first)
+    pair, count = np.stack([leaders[owner], other]), np.where(observed > 0, count, 1)
+    ahead, behind = (log_negative_binomial_tail(count[r], expected[r], dispersion[r]) for r in pair)
+    is_led = (ahead < behind) & (observed[pair[0]] >= 2 * observed[other])
+    leader, led = pair[:, is_led & (changes.consequence[other] == MISSENSE)]
+    result = share.copy()
+    np.minimum.at(result, led, share[leader])
+    return result
 
 
 def is_beside_intron(changes: Changes) -> Array:

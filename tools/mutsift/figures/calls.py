@@ -20,22 +20,13 @@ if TYPE_CHECKING:
     from mutsift.reference.changes import Level
 
 # Driver and potential driver differ in lightness too, for readers who confuse their hues.
-CALL_COLOURS = {
+_COLOURS = {
     "driver": "#B2182B",
     "potential_driver": ORANGE,
     "not_significant": GREY,
     "passenger": GREY,
 }
 MOST_MUTATIONS = 20
-
-
-@house_style()
-def qq_figure(rows: pd.DataFrame, possible: Possible) -> Figure | None:
-    if rows.empty:
-        return None
-    figure = Figure((5.2, 4.0))
-    _draw_qq(figure.add_axes((0.13, 0.13, 0.84, 0.78)), rows, possible)
-    return figure
 
 
 @house_style()
@@ -58,15 +49,13 @@ def _leaders(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _draw_leaders(axes: Axes, rows: pd.DataFrame) -> None:
     places, calls = np.arange(len(rows)), rows["call"].tolist()
-    axes.barh(places, rows["observed"], 0.7, color=[CALL_COLOURS[call] for call in calls])
+    axes.barh(places, rows["observed"], 0.7, color=[_COLOURS[call] for call in calls])
     names = [f"{short(row.gene)} {row.mutation}" for row in rows.itertuples()]
     axes.set_yticks(places, names, size=8)
     axes.set(xlabel="Patients", ylim=(max(len(rows), MOST_MUTATIONS / 2) - 0.4, -0.6))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     heading(axes, "The leading non-silent changes" if calls else "No such change")
-    keys = [
-        Patch(color=c, label=n.replace("_", " ")) for n, c in CALL_COLOURS.items() if n in calls
-    ]
+    keys = [Patch(color=c, label=n.replace("_", " ")) for n, c in _COLOURS.items() if n in calls]
     axes.legend(handles=keys, loc="lower right")
 
 
