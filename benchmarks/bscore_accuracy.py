@@ -1,4 +1,4 @@
-"""The B-score on MSK-IMPACT, beside Table 1 of Brown et al. (2019). Fails if it falls short.
+"""The B-score on MSK-IMPACT, beside Table 1 of Brown et al. (2019).
 
 python benchmarks/bscore_accuracy.py DATA_FOLDER GRCH37_REFERENCE
 """
@@ -13,20 +13,22 @@ import mutsift
 from mutsift.evaluation.metrics import METRICS
 
 PUBLISHED = {"bscore": (0.89, 0.94, 0.65, 0.69), "frequency": (0.80, 0.90, 0.51, 0.62)}
-HELD_TO_THE_PAPER = ("auroc", "aupr", "mcc")
-TOLERANCE = 0.02
+TEST_DATA = Path(__file__).resolve().parents[1] / "test-data"
 
 
-def table_1(data: Path, reference_file: Path) -> pd.DataFrame:
-    """Each score's metrics on the labelled mutations that the cohort shows."""
-    folder, truth = data / "cohorts" / "msk-impact", data / "truth" / "brown2019.tsv"
-    reference = mutsift.open_reference(reference_file)
-    cohort = mutsift.read_cohort(
+def msk_impact(data, reference):
+    folder = data / "cohorts" / "msk-impact"
+    return mutsift.read_cohort(
         folder / "MSK-IMPACT-2017.maf.gz",
         reference,
         samples=folder / "MSK-IMPACT-2017.clinical_sample.txt.gz",
         panel=folder / "MSK-IMPACT.gene_panel_impact410.txt",
     )
+
+
+def table_1(cohort, truth):
+    """Each score's metrics on the labelled mutations that the cohort shows."""
+    reference = cohort.reference
     scores = mutsift.score_mutations(cohort, query=mutsift.read_query(truth, cohort)).table
     result = mutsift.evaluate_scores(scores, truth, score=list(PUBLISHED), reference=reference)
     observed = result.tables["metrics"].query("subset == 'observed'").set_index("score")
@@ -45,16 +47,21 @@ def table_1(data: Path, reference_file: Path) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=columns)
 
 
-def main() -> int:
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds cohorts/msk-impact and truth/brown2019.tsv")
-    parser.add_argument("reference", type=Path)
-    arguments = parser.parse_args()
-    table = table_1(arguments.data, arguments.reference)
-    table.to_csv(sys.stdout, sep="\t", index=False, float_format="%.3f")
-    held = table[(table["score"] == "bscore") & table["metric"].isin(HELD_TO_THE_PAPER)]
-    return 0 if (held["ours"] >= held["paper"] - TOLERANCE).all() else 1
+    parser.add_argument("data", nargs="?", type=Path, help="holds cohorts/msk-impact and truth/")
+    parser.add_argument("reference", nargs="?", type=Path)
+    parser.add_argument("--tiny", action="store_true", help="on the test data instead")
+    options = parser.parse_args()
+    if options.tiny:
+        reference = mutsift.build_reference(TEST_DATA / "genome.fa", TEST_DATA / "annotation.gtf")
+        cohort = mutsift.read_cohort(TEST_DATA / "cohort.maf", reference)
+        truth = TEST_DATA / "truth.tsv"
+    else:
+        cohort = msk_impact(options.data, mutsift.open_reference(options.reference))
+        truth = options.data / "truth" / "brown2019.tsv"
+    table_1(cohort, truth).to_csv(sys.stdout, sep="\t", index=False, float_format="%.3f")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

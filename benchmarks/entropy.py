@@ -1,4 +1,4 @@
-"""The measured figures of docs/entropy.md, and the speed of entropy-score.
+"""The accuracy of likeliness and entropy, their findings in TCGA, and their speed.
 
 python benchmarks/entropy.py moments|tails|null
 python benchmarks/entropy.py tcga --reference GRCh37.ref --data DATA
@@ -44,16 +44,17 @@ CONTEXT_FREE = (
 )
 
 
-def moments(_: argparse.Namespace) -> None:
+def moments(options: argparse.Namespace) -> None:
     """How far 200,000 simulated groups lie from our moments, in their own standard errors."""
     random, rows = np.random.default_rng(1), []
+    draws = 2_000 if options.tiny else 200_000
     for size, types in [(3, 1), (3, 3), (10, 4), (11, 1), (40, 12), (500, 1), (500, 8)]:
         errors = []
-        for _ in range(10):
+        for _ in range(1 if options.tiny else 10):
             chances = random.dirichlet([0.7] * OUTCOMES, types)[np.arange(size) * types // size]
             group = Draws(np.array([size]), chances, chances.argmax(axis=1))
             ours = standings(group, np.random.default_rng).values()
-            for score, drawn in zip(ours, simulate(chances, 200_000, random), strict=True):
+            for score, drawn in zip(ours, simulate(chances, draws, random), strict=True):
                 squares = (drawn - drawn.mean()) ** 2
                 for exact, terms in (score.mean[0], drawn), (score.deviation[0] ** 2, squares):
                     errors.append((terms.mean() - exact) / terms.std() * len(terms) ** 0.5)
@@ -62,12 +63,14 @@ def moments(_: argparse.Namespace) -> None:
     print(markdown_table(("Mutations", "Types", "Root mean square", "Largest of 40"), rows))
 
 
-def tails(_: argparse.Namespace) -> None:
+def tails(options: argparse.Namespace) -> None:
     """Sampled tails against full enumeration, as the factor between the two."""
     random, rows = np.random.default_rng(1), []
-    for size, outcomes in [(11, 7), (20, 7), (45, 5), (150, 4), (900, 3)]:
+    for size, outcomes in [(11, 7), (20, 7), (45, 5), (150, 4), (900, 3)][
+        : 1 if options.tiny else None
+    ]:
         every = Multinomials(size, outcomes)
-        for case in range(150):
+        for case in range(3 if options.tiny else 150):
             chances = random.dirichlet([(0.4, 2, 30)[case % 3]] * outcomes) + 1e-3
             chances /= chances.sum()
             pull = min(1, random.random() * (8 if case % 2 else 40) / size**0.5)
@@ -122,17 +125,18 @@ CALIBRATION = ("Codons", "Likeliness Z", "p ≤ 0.05", "Entropy Z", "p ≤ 0.05"
 
 def null(options: argparse.Namespace) -> None:
     """Z-scores and tails in cohorts without selection."""
-    reference = simulate_genome(GenomePlan(genes=1000), seed=1).reference()
+    size = 48 if options.tiny else 1000
+    reference = simulate_genome(GenomePlan(genes=size), seed=1).reference()
     even, uneven = CohortSimulator(reference), CohortSimulator(reference, 4, 8)
-    tiny = [replace(k, name=f"{k.name}{n}") for k in CANCER_TYPES for n in range(125)]
+    many = [replace(k, name=f"{k.name}{n}") for k in CANCER_TYPES for n in range(125)]
     rows = []
     for name, simulator, types, backgrounds in [
         ("4 types", even, CANCER_TYPES, BACKGROUNDS),
-        ("500 types of 2 patients", even, tiny, BACKGROUNDS[:1]),
+        ("500 types of 2 patients", even, many, BACKGROUNDS[:1]),
         ("2 types without context effects", even, CONTEXT_FREE, BACKGROUNDS),
         ("4 types; rates vary by gene and site", uneven, CANCER_TYPES, BACKGROUNDS[:1]),
     ]:
-        cohort = _written(simulator, 1000, types, options.scratch)
+        cohort = _written(simulator, size, types, options.scratch)
         for background in backgrounds:
             table = score_entropy(cohort, background=background).table
             rows.append((name, f"`{background}`", *_calibration(table)))
@@ -219,7 +223,8 @@ def speed(options: argparse.Namespace) -> None:
 def main() -> None:
     parts = {part.__name__: part for part in (moments, tails, null, tcga, speed)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("part", choices=parts)
+    parser.add_argument("part", nargs="?", choices=parts, default="null")
+    parser.add_argument("--tiny", action="store_true", help="a few seconds of the simulations")
     parser.add_argument("--reference", type=Path)
     parser.add_argument("--data", type=Path, help="holds cohorts/tcga/ and truth/")
     parser.add_argument("--every", type=int, default=1, help="draw for every nth group, and scale")
@@ -228,7 +233,8 @@ def main() -> None:
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as scratch:
         options.scratch = Path(scratch)
-        parts[options.part](options)
+        for part in (moments, tails, null) if options.tiny else [parts[options.part]]:
+            part(options)
 
 
 if __name__ == "__main__":

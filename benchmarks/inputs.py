@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import numpy as np
@@ -162,15 +163,19 @@ def write_two_bit(genome: Genome, stream: BinaryIO) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--rows", type=int, nargs="*", default=[20_000, 200_000, 2_000_000])
     parser.add_argument("--formats", nargs="*", default=["maf", "gzip", "vcf"])
     parser.add_argument("--genes", type=int, default=HUMAN_SIZED.genes)
+    parser.add_argument("--tiny", action="store_true", help="48 genes and 1,000 rows, not kept")
     options = parser.parse_args()
-    inputs = Inputs(options.folder, replace(HUMAN_SIZED, genes=options.genes))
-    inputs.make_shared()
-    for rows in options.rows:
-        inputs.make_cohort(rows, options.formats)
+    with TemporaryDirectory() as scratch:
+        if options.tiny:
+            options.folder, options.genes, options.rows = Path(scratch), 48, [1_000]
+        inputs = Inputs(options.folder, replace(HUMAN_SIZED, genes=options.genes))
+        inputs.make_shared()
+        for rows in options.rows:
+            inputs.make_cohort(rows, options.formats)
 
 
 if __name__ == "__main__":

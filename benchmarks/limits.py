@@ -26,36 +26,35 @@ from mutsift.cohort.relatives import representatives
 
 TEST_DATA = Path(__file__).resolve().parents[1] / "test-data"
 GENOME, ANNOTATION = TEST_DATA / "genome.fa", TEST_DATA / "annotation.gtf"
-SAMPLES, PLANTED = 50_000, 500
 # The median number of mutations in a sample, and the bases that they fall on.
 ASSAYS = {"exome": (100, 34_000_000), "panel": (8, 1_000_000)}
 HEADER = b"sample\tchrom\tpos\tref\talt\n"
 MEGABYTE = 1 << 20
 
 
-def find_planted(assay: str) -> None:
+def find_planted(assay: str, samples: int = 50_000) -> None:
     """Half of the samples share a hotspot. A planted copy lacks a tenth of its original's calls."""
-    median, bases = ASSAYS[assay]
+    (median, bases), planted = ASSAYS[assay], samples // 100
     random = np.random.default_rng(1)
-    sizes = random.lognormal(np.log(median), 1, SAMPLES - PLANTED).astype(int) + 1
+    sizes = random.lognormal(np.log(median), 1, samples - planted).astype(int) + 1
     sample = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     loci = random.integers(1, bases, len(sample))
     firsts = np.cumsum(sizes) - sizes
     loci[firsts[::2]] = 0
-    originals = random.choice(np.flatnonzero(sizes >= 10), PLANTED, replace=False)
+    originals = random.choice(np.flatnonzero(sizes >= 10), planted, replace=False)
     copies = [loci[firsts[each] :][: sizes[each] - sizes[each] // 10] for each in originals]
-    owners = np.repeat(np.arange(len(sizes), SAMPLES, dtype=np.int32), [len(c) for c in copies])
+    owners = np.repeat(np.arange(len(sizes), samples, dtype=np.int32), [len(c) for c in copies])
     sample, loci = np.concatenate([sample, owners]), np.concatenate([loci, *copies])
     order = stable_order(loci)
     sample, loci = sample[order], loci[order]
     del order
 
     started = time.process_time()
-    chosen = representatives(sample, loci, SAMPLES)
+    chosen = representatives(sample, loci, samples)
     seconds = time.process_time() - started
     found = (chosen[len(sizes) :] == originals).sum()
-    others = (chosen != np.arange(SAMPLES)).sum() - found
-    print(f"{len(sample):,}", f"{found}/{PLANTED}", others, f"{seconds:.2f}", end="")
+    others = (chosen != np.arange(samples)).sum() - found
+    print(f"{len(sample):,}", f"{found}/{planted}", others, f"{seconds:.2f}", end="")
 
 
 def duplicates() -> None:
@@ -101,7 +100,7 @@ def cohort_builder(folder: Path) -> list[object]:
     return [BIN / "cohort-builder", "-", "--reference", reference]
 
 
-def refusals(folder: Path, cap: int) -> None:
+def refusals(folder: Path, cap: int, most: int | None = None) -> None:
     cohort = cohort_builder(folder)
     reference = [BIN / "reference-builder", "--genome", GENOME, "--annotation", "-"]
     panels = [folder / f"panel{number}" for number in range(201)]
@@ -123,7 +122,7 @@ def refusals(folder: Path, cap: int) -> None:
         "Position 1,000,000,000": (reference, [cds % 1_000_000_000]),
     }
     print(markdown_table(["Input", "Status", "Seconds", "Message"], []))
-    for name, (command, content) in cases.items():
+    for name, (command, content) in list(cases.items())[:most]:
         print(markdown_row([name, *capped(command, content, cap, folder)]), flush=True)
 
 
@@ -137,11 +136,21 @@ def memory(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=["duplicates", "refusals", "memory", *ASSAYS])
+    parser.add_argument(
+        "what",
+        nargs="?",
+        default="duplicates",
+        choices=["duplicates", "refusals", "memory", *ASSAYS],
+    )
     parser.add_argument("--cap", type=int, default=2_000, help="megabytes, for the refusals")
+    parser.add_argument("--tiny", action="store_true", help="1,000 samples, and one refusal")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        if options.what == "duplicates":
+        if options.tiny:
+            find_planted("panel", 1_000)
+            print()
+            refusals(Path(folder), options.cap, 1)
+        elif options.what == "duplicates":
             duplicates()
         elif options.what == "refusals":
             refusals(Path(folder), options.cap)

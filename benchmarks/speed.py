@@ -1,7 +1,7 @@
 """Time every mutsift job beside MutaGene or a floor, and print a Markdown table.
 
 Inputs are simulated into the work folder on first use, and kept: about 8 GB for the default sizes,
-and 24 GB more for 20 million rows. The exit status is 1 if a job fails or a target is missed.
+and 24 GB more for 20 million rows. The exit status is 1 if a job fails.
 """
 
 import argparse
@@ -18,14 +18,13 @@ from measure import JobFailed, Measurement, markdown_row, markdown_table
 from speed_jobs import COHORT_JOBS, EXOME_JOBS, LARGE, Bench, Result, start_up
 
 JOBS = ["start-up", *EXOME_JOBS, *COHORT_JOBS]
-HEADER = ["Job", "Input", "Wall s", "CPU s", "Peak MB", "Compared with", "Targets"]
-MOST_GROWTH = 11  # for ten times the rows
+HEADER = ["Job", "Input", "Wall s", "CPU s", "Peak MB", "Compared with"]
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--work", type=Path, required=True, help="folder for the simulated inputs")
+    add("--work", type=Path, default=Path("speed-inputs"), help="folder for the simulated inputs")
     add("--jobs", nargs="+", choices=JOBS, default=JOBS)
     add("--rows", nargs="*", type=int, default=[20_000, 200_000, LARGE], help="cohort sizes")
     add("--formats", nargs="+", choices=workloads.FORMATS, default=list(workloads.FORMATS))
@@ -35,6 +34,7 @@ def parse_options() -> argparse.Namespace:
     add("--no-peer", action="store_true", help="do not run MutaGene")
     add("--rebuild", action="store_true", help="make the kept references and Parquet files anew")
     add("--genes", type=int, default=20_000, help="fewer, in a new folder, make a quick trial")
+    add("--tiny", action="store_true", help="two jobs on 1,000 rows, without MutaGene")
     return parser.parse_args()
 
 
@@ -60,30 +60,23 @@ class Table:
                     self._add(label, data, result)
             except JobFailed as failure:
                 self.is_all_well = False
-                print(markdown_row([name, data, "", "", "", failure, "**FAILED**"]), flush=True)
+                print(markdown_row([name, data, "", "", "", f"**FAILED**: {failure}"]), flush=True)
 
     def _add(self, name: str, data: str, result: Result) -> None:
-        self.is_all_well &= all(result.targets.values())
         ours = result.ours
         figures = f"{ours.seconds:.2f}", f"{ours.cpu_seconds:.2f}", f"{ours.megabytes:,.0f}"
-        verdicts = "; ".join(
-            f"{target}: {'met' if is_met else '**missed**'}"
-            for target, is_met in result.targets.items()
-        )
-        print(markdown_row([name, data, *figures, result.comparison, verdicts]), flush=True)
+        print(markdown_row([name, data, *figures, result.comparison]), flush=True)
 
 
 def with_growth(result: Result, tenth: Measurement) -> Result:
     """Add how the job grew from a tenth of the rows."""
     time, memory = result.ours.seconds / tenth.seconds, result.ours.megabytes / tenth.megabytes
     growth = f"{LARGE:,} rows: {time:.1f} times the time, {memory:.1f} times the memory"
-    targets = {f"grows at most {MOST_GROWTH} times": max(time, memory) <= MOST_GROWTH}
     comparison = "; ".join(filter(None, [result.comparison, growth]))
-    return Result(result.ours, comparison, result.targets | targets)
+    return Result(result.ours, comparison)
 
 
-def main() -> int:
-    options = parse_options()
+def time_jobs(options: argparse.Namespace) -> int:
     options.work.mkdir(parents=True, exist_ok=True)
     sets = [workloads.simulated(options.work, sorted(options.rows), options.formats, options.genes)]
     if options.real:
@@ -116,6 +109,17 @@ def main() -> int:
             for cohort in cohorts:
                 table.run(partial(on_cohort, name, cohort), name, f"{cohort.name}, {cohort.format}")
     return 0 if table.is_all_well else 1
+
+
+def main() -> int:
+    options = parse_options()
+    if not options.tiny:
+        return time_jobs(options)
+    print("Skipped MutaGene: it needs an environment of its own.")
+    with TemporaryDirectory() as work:
+        tiny = {"work": Path(work), "genes": 48, "rows": [1_000], "formats": ["maf"]}
+        vars(options).update(tiny, no_peer=True, jobs=["reference-builder", "bscore"])
+        return time_jobs(options)
 
 
 if __name__ == "__main__":

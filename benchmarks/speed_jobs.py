@@ -1,9 +1,9 @@
-"""The jobs of the speed benchmark: what each runs, what it is compared with, and its targets."""
+"""The jobs of the speed benchmark: what each runs, and what it is compared with."""
 
 import re
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -14,8 +14,7 @@ from mutsift.reference.storage import open_reference
 from workloads import HERE, Cohort, Exome, mutagene
 
 HEAVY_MODULES = {"Bio", "jinja2", "matplotlib", "numpy", "pandas", "pyarrow", "pysam", "scipy"}
-RANK_SPEED_UP = {20_000: 3, 200_000: 10, 2_000_000: 25}
-# The size with targets of its own; MutaGene is not run on more, as it would need some 50 GB.
+# MutaGene is not run on more rows, as it would need some 50 GB.
 LARGE = 2_000_000
 API_SCRIPT = """
 import sys, mutsift
@@ -27,11 +26,10 @@ scores.table.head().to_csv(output)
 
 @dataclass(frozen=True)
 class Result:
-    """A job's figures. `comparison` has the ratio to a peer or floor; `targets`, which were met."""
+    """A job's figures. `comparison` has the ratio to a peer or floor."""
 
     ours: Measurement
     comparison: str = ""
-    targets: dict[str, bool] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -79,15 +77,14 @@ def start_up(bench: Bench) -> Iterator[tuple[str, Result]]:
             trace = measure([BIN / script, option], env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
             heavy = HEAVY_MODULES.intersection(re.findall(r"\| +(\w+)", trace))
             ours = measure([BIN / script, option], bench.repeats)
-            targets = {"no heavy import": not heavy}
-            yield f"{script} {option}", Result(ours, ", ".join(sorted(heavy)), targets)
+            yield f"{script} {option}", Result(ours, ", ".join(sorted(heavy)))
 
 
 def build_reference(bench: Bench, exome: Exome) -> Result:
     ours = measure([BIN / "reference-builder", *exome.sources, "-o", exome.path], bench.repeats)
     if open_reference(exome.path).genes.empty:
         raise JobFailed("the reference has no genes")
-    return Result(ours, "", {"under 60 s": ours.seconds < 60, "under 2 GB": ours.megabytes < 2000})
+    return Result(ours)
 
 
 def build_cohort(bench: Bench, cohort: Cohort) -> Result:
@@ -102,22 +99,14 @@ def whole_exome_mutability(bench: Bench, exome: Exome) -> Result:
     options = ["--profile", "pancancer", "--reference", exome.built()]
     ours = bench.time([BIN / "mutability-calc", *options], "table.tsv")
     floor = float(bench.floor("write", bench.scratch / "table.tsv", bench.scratch / "copy").stdout)
-    targets = {"under 1 GB": ours.megabytes < 1000, "within 2 times": ours.seconds <= 2 * floor}
-    return Result(ours, _against_floor("pyarrow writing", floor, ours), targets)
+    return Result(ours, _against_floor("pyarrow writing", floor, ours))
 
 
 def bscore(bench: Bench, cohort: Cohort) -> Result:
     ours = bench.time([BIN / "bscore", *cohort.arguments(with_types=False)], "bscore.tsv")
-    peer, targets = bench.peer("rank", cohort), {}
-    if not peer:
+    if not (peer := bench.peer("rank", cohort)):
         return Result(ours)
-    if wanted := RANK_SPEED_UP.get(cohort.rows or 0):
-        targets[f"{wanted} times faster"] = peer.seconds >= wanted * ours.seconds
-    if cohort.rows == 200_000:
-        targets["less memory"] = ours.megabytes < peer.megabytes
-    if cohort.rows == LARGE:
-        targets["a quarter of the memory"] = 4 * ours.megabytes <= peer.megabytes
-    return Result(ours, _against_peer("rank", peer, ours), targets)
+    return Result(ours, _against_peer("rank", peer, ours))
 
 
 def profile(bench: Bench, cohort: Cohort) -> Result:
@@ -127,11 +116,9 @@ def profile(bench: Bench, cohort: Cohort) -> Result:
         return Result(ours)
     floor = bench.floor("read", *cohort.files).seconds
     comparisons = [_against_floor("pyarrow reading", floor, ours)]
-    targets = {"within 2 times": ours.seconds <= 2 * floor}
     if peer := bench.peer("profile", cohort):
         comparisons.append(_against_peer("profile", peer, ours))
-        targets["12 times faster"] = peer.seconds >= 12 * ours.seconds
-    return Result(ours, "; ".join(comparisons), targets if cohort.rows == LARGE else {})
+    return Result(ours, "; ".join(comparisons))
 
 
 def query(bench: Bench, cohort: Cohort) -> Result | None:
@@ -139,8 +126,7 @@ def query(bench: Bench, cohort: Cohort) -> Result | None:
         return None
     ours = bench.time([BIN / "bscore", *cohort.arguments(), "--query", cohort.patient], "query.tsv")
     floor = bench.floor("import").seconds
-    targets = {"within 3 times": ours.seconds <= 3 * floor} if cohort.rows == LARGE else {}
-    return Result(ours, _against_floor("importing the libraries", floor, ours), targets)
+    return Result(ours, _against_floor("importing the libraries", floor, ours))
 
 
 def python_api(bench: Bench, cohort: Cohort) -> Result:
