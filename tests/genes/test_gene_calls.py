@@ -95,7 +95,7 @@ def test_without_selection_nothing_is_called_and_dnds_is_one():
     for kind in ("missense", "truncating"):
         covers = (table[f"dnds_{kind}_low"] <= 1) & (table[f"dnds_{kind}_high"] >= 1)
         assert covers.mean() > 0.93
-        assert summary["dnds"][kind]["estimate"] == pytest.approx(1, abs=0.08)
+    assert summary["dnds"]["all"]["estimate"] == pytest.approx(1, abs=0.05)
     assert table["dnds_missense"].median() == pytest.approx(1, abs=0.06)
 
 
