@@ -52,7 +52,9 @@ def test_the_filter_that_empties_the_data_is_named(shop):
 def test_the_sheet_defines_the_cohort(shop):
     listed = [("a1", "a", "lung"), ("a2", "a", "lung"), ("b", "", "skin"), ("quiet", "q", "skin")]
     sheet = shop.table("sheet", "sample patient cancer_type", listed)
-    cohort = shop.read([snv(name, 0) for name in ("a1", "a2", "B", "stranger")], samples=sheet)
+    cohort = shop.read(
+        [snv(name, 0) for name in ("a1", "a2", "B", "stranger")], samples=sheet, min_type_size=1
+    )
     assert skipped(cohort) == {"sample_not_in_sheet": 1, "repeated_in_patient": 1}
     sizes = {group.name: (len(group.patients), observed(group)) for group in cohort.groups()}
     assert sizes == {"all": (3, [2]), "lung": (1, [1]), "skin": (2, [1])}
@@ -77,7 +79,7 @@ def test_a_patient_with_two_cancers_is_in_each_with_its_own_mutations(shop):
     sheet = shop.table(
         "sheet", "sample patient cancer_type", [("x", "p", "lung"), ("y", "p", "skin")]
     )
-    cohort = shop.read([snv("x", 0), snv("y", 1), snv("y", 2)], samples=sheet)
+    cohort = shop.read([snv("x", 0), snv("y", 1), snv("y", 2)], samples=sheet, min_type_size=1)
     assert [len(observed(group)) for group in cohort.groups()] == [3, 1, 2]
 
 

@@ -149,7 +149,7 @@ class _Reader:
         samples, entry_of = unite(rows.samples), {}
         if sheet := study.sheet(self.columns):
             samples = self.apply(sheet, samples, [rows])
-            entry_of = self.attributes[-1].to_dict().get("SAMPLE_ID", {})
+            entry_of = self.attributes[-1].get("SAMPLE_ID", pd.Series()).to_dict()
         samples = study.with_panels(samples, entry_of)
         panels = study.panels({sample.panel for sample in samples}, self.panels.reference)
         parts = {
