@@ -12,7 +12,7 @@ import yaml
 WRAPPERS = Path(__file__).resolve().parents[1] / "galaxy_wrappers"
 TEST_DATA = WRAPPERS / "test-data"
 BIN = Path(sys.executable).parent
-TABLES = ("bscore", "patients", "recurrence", "unscored", "profile", "entropy")
+TABLES = ("genes", "bscore", "patients", "recurrence", "unscored", "profile", "entropy")
 
 
 def tool_tests(report: str) -> None:

@@ -13,6 +13,8 @@ bscore
 @COHORT@
 @MODEL@
 @GENES@
+@EFFECTS@
+@FITTED_MODEL@
 --level '$level'
 $per_type
 $per_type_if_several
@@ -28,6 +30,9 @@ $all_substitutions
 --output '$scores'
 #if $also.patients
     --patients '$carriers'
+#end if
+#if $also.save_model
+    --save-model '$fitted'
 #end if
 #if $also.recurrence_table
     --recurrence-table '$pooled_recurrence'
@@ -48,7 +53,7 @@ $all_substitutions
         <expand macro="reference"/>
         <expand macro="level"/>
         <expand macro="per_type"/>
-        <param argument="--query" type="data" format="vcf,vcf_bgzip,bcf,@TABLES@" optional="true" label="Score these mutations against the cohort instead" help="One patient's calls, or a list of chrom, pos, ref and alt."/>
+        <param argument="--query" type="data" format="vcf,vcf_bgzip,bcf,@TABLES@" optional="true" label="Score these mutations against the cohort instead" help="Calls, coordinates or names. For one patient, mutsift patient-score says more."/>
         <expand macro="genes"/>
         <expand macro="flag" argument="--all-substitutions" label="List every possible change in the chosen genes, observed or not"/>
         <conditional name="calls">
@@ -63,10 +68,13 @@ $all_substitutions
                 <param argument="--thresholds" type="data" format="@TABLES@" label="Thresholds"/>
             </when>
         </conditional>
+        <expand macro="effects"/>
+        <expand macro="fitted_model"/>
         <expand macro="cohort_options"/>
         <expand macro="model_options"/>
         <section name="also" title="Further outputs">
             <expand macro="also_write" argument="--patients" label="Who carries each called driver"/>
+            <expand macro="also_write" argument="--save-model" label="The fitted model" help="For mutsift patient-score, and to spare the other tools a fit."/>
             <expand macro="also_write" argument="--recurrence-table" label="Mutability by recurrence, over all genes" help="mutsift driver-report draws it."/>
             <conditional name="recurrence">
                 <param name="wanted" argument="--recurrence" type="select" label="Full comparison of mutability with recurrence">
@@ -85,6 +93,9 @@ $all_substitutions
     <outputs>
         <data name="scores" format="tabular" label="${tool.name} on ${on_string}: ranked mutations"/>
         <expand macro="optional_table" name="carriers" label="patients" filter="also['patients']"/>
+        <data name="fitted" format="zip" label="${tool.name} on ${on_string}: model">
+            <filter>also['save_model']</filter>
+        </data>
         <expand macro="optional_table" name="pooled_recurrence" label="recurrence" filter="also['recurrence_table']"/>
         <expand macro="folder_tables" label="recurrence tables">
             <filter>also['recurrence']['wanted'] == 'yes'</filter>
@@ -97,7 +108,7 @@ $all_substitutions
     <tests>
         <test expect_num_outputs="2">
             <expand macro="test_cohort"/>
-            <expand macro="test_output" name="scores" pattern="\Agroup\tgene\t.*\nall\tGENE58\t\w+\tp\.Y32F\tmissense\t.*\tdriver\b"/>
+            <expand macro="test_output" name="scores" pattern="^all\tGENE58\t\w+\tp\.Y32F\tmissense\t.*\tdriver\b"/>
         </test>
         <test expect_num_outputs="7">
             <expand macro="test_cohort"/>
@@ -186,6 +197,7 @@ Column                     Meaning
 ``mutability``             The chance of the change in one patient, without selection
 ``bscore``                 The binomial chance of at least ``observed``, as in Brown et al.
 ``expected``               Patients expected under a background fitted to the cohort
+``driver_probability``     The chance that the change is a driver in a patient who has it
 ``qvalue``                 The false discovery rate at which this change is called
 ``selection``              An estimate of the observed over the expected rate
 ``call``                   ``driver`` (q < 0.05), ``potential_driver`` (q < 0.25) or
@@ -195,9 +207,8 @@ Column                     Meaning
 **Limits**
 
 ``not_significant`` does not mean passenger: in a small cohort a true driver cannot reach
-significance. To judge a few patients, give a large cohort as the mutations, and score theirs
-against it. Profiles and gene weights change ``mutability`` and ``bscore``, but not ``qvalue``.
-Indels are not scored.
+significance. To judge a few patients, save a large cohort's model and give it to *mutsift
+patient-score*. Profiles and gene weights change ``mutability`` and ``bscore``, but not ``qvalue``.
     ]]></help>
     <citations>
         <expand macro="cite_mutability"/>

@@ -13,7 +13,7 @@ cohort-builder
 @COHORT@
 --output '$cohort'
 #if $also.annotated
-    --annotated '$annotated_snvs'
+    --annotated '$annotated_mutations'
 #end if
 #if $also.skipped
     --skipped '$skipped_rows'
@@ -44,16 +44,16 @@ cohort-builder
         <expand macro="reference"/>
         <expand macro="cohort_options" expanded="true"/>
         <section name="also" title="Further outputs">
-            <expand macro="also_write" argument="--annotated" label="Each sample's annotated SNVs"/>
+            <expand macro="also_write" argument="--annotated" label="Each sample's annotated mutations"/>
             <expand macro="also_write" argument="--skipped" label="Each skipped row and the reason"/>
             <expand macro="also_write" argument="--sample-counts" label="Each sample's counts"/>
-            <expand macro="also_write" argument="--unscored" label="Recurrent indels and multi-base changes"/>
+            <expand macro="also_write" argument="--unscored" label="What recurs but cannot be scored, such as promoter mutations"/>
             <expand macro="figure" label="the mutations in each sample"/>
         </section>
     </inputs>
     <outputs>
         <data name="cohort" format="parquet" label="${tool.name} on ${on_string}: cohort"/>
-        <expand macro="optional_table" name="annotated_snvs" label="annotated SNVs" filter="also['annotated']"/>
+        <expand macro="optional_table" name="annotated_mutations" label="annotated mutations" filter="also['annotated']"/>
         <expand macro="optional_table" name="skipped_rows" label="skipped rows" filter="also['skipped']"/>
         <expand macro="optional_table" name="counts" label="sample counts" filter="also['sample_counts']"/>
         <expand macro="optional_table" name="unscored_changes" label="unscored changes" filter="also['unscored']"/>
@@ -108,7 +108,7 @@ cohort-builder
                 <has_text text="not_primary_sample"/>
                 <not_has_text text="failed_filter"/>
             </expand>
-            <expand macro="test_output" name="unscored_changes" pattern="^GENE17\t\w+\tp\.T108K\tmulti_base\t"/>
+            <expand macro="test_output" name="unscored_changes" pattern="^all\tGENE58\tg\.\S+\toutside_genes\tupstream\t"/>
             <expand macro="test_output" name="figure" ftype="svg" pattern="&lt;svg"/>
             <expand macro="test_output" name="summary" ftype="json" pattern='"keep": \[\s+"duplicates",\s+"snps"'>
                 <has_text text='"max_population_af": 0.0'/>
@@ -147,7 +147,7 @@ cohort-builder
                 <param name="skipped" value="true"/>
                 <param name="sample_counts" value="true"/>
             </section>
-            <expand macro="test_output" name="annotated_snvs" pattern="^Ann's &quot;biopsy&quot; \$\(id\)\t.*\tlung\tGENE58\t\w+\tp\.Y32F\t"/>
+            <expand macro="test_output" name="annotated_mutations" pattern="^Ann's &quot;biopsy&quot; \$\(id\)\t.*\tlung\tGENE58\t\w+\tp\.Y32F\t"/>
             <expand macro="test_output" name="skipped_rows" pattern="^it's \$\(id\)\.vcf\t18\tfailed_filter\tV1\t"/>
             <expand macro="test_output" name="counts" pattern="^Bo's &quot;1st&quot; \$\(id\) `id` #1 Müller\t">
                 <has_n_lines n="4"/>
@@ -223,7 +223,7 @@ Its samples count even without a mutation, and all others are left out.
 
 **Limits**
 
-Only single-base substitutions are scored. Indels and multi-base changes that recur are listed under
+Only changes in coding sequence and at splice sites are scored. Others that recur are listed under
 *Further outputs*.
     ]]></help>
     <citations>

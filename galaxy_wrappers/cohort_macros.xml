@@ -1,9 +1,26 @@
 <macros>
     <!-- The mutations and the rules for reading them, for every tool that takes a cohort. -->
 
-    <token name="@MUTATION_FORMATS@">vcf,vcf_bgzip,bcf,parquet,@TABLES@</token>
+    <token name="@MUTATION_FORMATS@">vcf,vcf_bgzip,bcf,parquet,xlsx,tar,zip,@TABLES@</token>
     <xml name="mutations" token_optional="false">
-        <param name="mutations" type="data" format="@MUTATION_FORMATS@" multiple="true" optional="@OPTIONAL@" label="Somatic mutations" help="Datasets or a collection: VCF, BCF, MAF (as tabular), ICGC or COSMIC tables, or cohorts from mutsift cohort-builder."/>
+        <param name="mutations" type="data" format="@MUTATION_FORMATS@" multiple="true" optional="@OPTIONAL@" label="Somatic mutations" help="Datasets or a collection: VCF, BCF, MAF (as tabular), other tables, a cBioPortal study as an archive, or cohorts from mutsift cohort-builder."/>
+    </xml>
+
+    <xml name="columns">
+        <repeat name="tumors" title="Tumour column" help="For VCFs whose header does not say which column is the tumour.">
+            <expand macro="text" argument="--tumor-sample" optional="false" label="Name of the column"/>
+        </repeat>
+        <repeat name="headers" title="Column under another header">
+            <expand macro="text" argument="--column" optional="false" label="ROLE=HEADER" help="Such as sample=ID. With cancer_type=HEADER, that column makes the groups."/>
+        </repeat>
+    </xml>
+    <xml name="row_filters">
+        <repeat name="allowed" title="FILTER flag to allow">
+            <expand macro="text" argument="--allow-filter" optional="false" label="Flag" help="Or several, with commas between them; 'any' keeps all rows."/>
+        </repeat>
+        <param argument="--min-vaf" type="float" min="0" max="1" optional="true" label="Lowest variant allele fraction"/>
+        <param argument="--max-population-af" type="float" min="0" max="1" optional="true" label="Highest frequency in the population" help="As the mutation files give it. If empty: 0.01."/>
+        <param argument="--exclude-sites" type="data" format="bed,vcf,vcf_bgzip,@TABLES@" optional="true" label="Skip calls in these regions or at these sites"/>
     </xml>
 
     <xml name="cohort_options" token_expanded="false">
@@ -13,18 +30,12 @@
             <expand macro="flag" argument="--by-file" label="Each dataset is a cancer type" help="The type is the dataset's name up to its first dot."/>
             <param argument="--panel" type="data" format="txt,@TABLES@" multiple="true" optional="true" label="Panels" help="What was sequenced: BED, gene list or cBioPortal panel file. With several, the sheet's panel column gives each sample's by its dataset name, with _ for any character but letters, digits, dots and hyphens."/>
             <expand macro="flag" argument="--exome" label="Score as exomes even if the data look like a panel"/>
-            <repeat name="tumors" title="Tumour column" help="For VCFs whose header does not say which column is the tumour.">
-                <expand macro="text" argument="--tumor-sample" optional="false" label="Name of the column"/>
-            </repeat>
+            <expand macro="columns"/>
+            <param argument="--min-type-size" type="integer" min="1" optional="true" label="Fewest patients for a cancer type to get results of its own" help="If empty: 20."/>
             <expand macro="flag" argument="--one-sample" label="Use only each patient's primary sample"/>
         </section>
         <section name="filters" title="Filters">
-            <repeat name="allowed" title="FILTER flag to allow">
-                <expand macro="text" argument="--allow-filter" optional="false" label="Flag" help="Or several, with commas between them; 'any' keeps all rows."/>
-            </repeat>
-            <param argument="--min-vaf" type="float" min="0" max="1" optional="true" label="Lowest variant allele fraction"/>
-            <param argument="--max-population-af" type="float" min="0" max="1" optional="true" label="Highest frequency in the population" help="As the mutation files give it."/>
-            <param argument="--exclude-sites" type="data" format="bed,vcf,vcf_bgzip,@TABLES@" optional="true" label="Skip calls in these regions or at these sites"/>
+            <expand macro="row_filters"/>
             <param argument="--max-mutations" type="integer" min="1" optional="true" label="Leave out samples with more coding SNVs than this"/>
             <param argument="--keep" type="select" multiple="true" optional="true" label="Keep what is dropped by default">
                 <option value="duplicates">Duplicate samples</option>
@@ -73,22 +84,13 @@ export MUTSIFT_NO_PANEL_PATHS=1 &&
 #end for
     ]]></token>
 
-    <token name="@COHORT@"><![CDATA[
-#if $mutations
-    --inputs inputs.tsv
-#end if
-#if $samples.sheet
-    --samples '$samples.sheet'
-#end if
-#for $link in $panel_links
-    --panel '$link'
-#end for
+    <token name="@ROWS@"><![CDATA[
 #for $tumor in $samples.tumors
     --tumor-sample '$tumor.tumor_sample'
 #end for
-$samples.by_file
-$samples.exome
-$samples.one_sample
+#for $header in $samples.headers
+    --column '$header.column'
+#end for
 #for $flag in $filters.allowed
     --allow-filter '$flag.allow_filter'
 #end for
@@ -101,6 +103,25 @@ $samples.one_sample
 #if $filters.exclude_sites
     --exclude-sites '$filters.exclude_sites'
 #end if
+    ]]></token>
+
+    <token name="@COHORT@"><![CDATA[
+#if $mutations
+    --inputs inputs.tsv
+#end if
+#if $samples.sheet
+    --samples '$samples.sheet'
+#end if
+#for $link in $panel_links
+    --panel '$link'
+#end for
+#if str($samples.min_type_size)
+    --min-type-size $samples.min_type_size
+#end if
+$samples.by_file
+$samples.exome
+$samples.one_sample
+@ROWS@
 #if str($filters.max_mutations)
     --max-mutations $filters.max_mutations
 #end if

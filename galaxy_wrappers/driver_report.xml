@@ -22,7 +22,7 @@ driver-report
 @THREADS_AND_SUMMARY@
     ]]></command>
     <inputs>
-        <param name="results" type="data" format="tabular,json,parquet" multiple="true" optional="true" label="Results" help="Any tables and summaries of one analysis, and its cohort."/>
+        <param name="results" type="data" format="tabular,json,parquet,zip" multiple="true" optional="true" label="Results" help="Any tables and summaries of one analysis, its cohort and its model."/>
         <param name="extremes" type="data_collection" collection_type="list" format="tabular" optional="true" label="Tables of mutsift gev-fit"/>
         <param name="evaluation" type="data_collection" collection_type="list" format="tabular" optional="true" label="Tables of mutsift score-eval"/>
         <expand macro="reference" help="The one that the results were made on."/>
@@ -67,9 +67,10 @@ driver-report
 Shows the results of the other mutsift tools as one HTML page that works offline. Each dataset is
 recognised by its content, and any subset will do.
 
-The usual choice is the cohort, the ranked mutations of *mutsift bscore*, the scored codons of
-*mutsift entropy-score*, the tables of *mutsift gev-fit*, and the summary of each. With the cohort,
-the page also maps selection along the leading genes. With the summaries, it gives the options and
+The usual choice is the cohort, the genes of *mutsift gene-score*, the ranked mutations and the model
+of *mutsift bscore*, the scored codons of
+*mutsift entropy-score*, the tables of *mutsift gev-fit*, and the summary of each. With the model or the
+cohort, the page also maps selection along the leading genes. With the summaries, it gives the options and
 warnings of each step.
 
 **Outputs**

@@ -12,6 +12,7 @@ entropy-score
 @COHORT@
 $per_type
 $per_type_if_several
+@FITTED_MODEL@
 #if $background
     --background '$background'
 #end if
@@ -55,6 +56,7 @@ $per_type_if_several
             <param name="members" type="data" format="txt,@TABLES@" label="Members" help="In any form that known drivers may have."/>
         </repeat>
         <expand macro="seed"/>
+        <expand macro="fitted_model"/>
         <expand macro="cohort_options"/>
         <section name="also" title="Further outputs">
             <expand macro="also_write" argument="--write-models" label="The background models"/>

@@ -16,10 +16,12 @@
     #set $mutations = $data.mutations
     #set $samples = $data.samples
     #set $filters = $data.filters
+    #set $model = $data.model
     @LINK_PANELS@
     gev-fit
     --reference '$data.reference'
     @COHORT@
+    @FITTED_MODEL@
     #if $data.drivers
         --drivers '$data.drivers'
     #end if
@@ -62,7 +64,8 @@ $also.no_figures
             <when value="cohort">
                 <expand macro="mutations"/>
                 <expand macro="reference"/>
-                <expand macro="drivers" help="If empty: the genes of the cohort's own driver calls."/>
+                <expand macro="drivers" help="If empty: each group's own driver genes."/>
+                <expand macro="fitted_model"/>
                 <expand macro="flag" argument="--clonal" label="Count only calls with a variant allele fraction of 0.25 or more"/>
                 <param argument="--top" type="integer" value="200" min="1" max="10000" label="Last rank in the pooled fit"/>
                 <param argument="--top-per-type" type="integer" value="50" min="1" max="10000" label="Last rank in a cancer type's fit"/>

@@ -1,5 +1,5 @@
 <macros>
-    <token name="@TOOL_VERSION@">0.1.0</token>
+    <token name="@TOOL_VERSION@">0.2.0</token>
     <token name="@VERSION_SUFFIX@">0</token>
     <token name="@PROFILE@">26.1</token>
     <token name="@TABLES@">tabular,tabular.gz,tsv,csv</token>
@@ -62,9 +62,26 @@
         <expand macro="flag" argument="--per-type-if-several" label="Add them only if there are several types"/>
     </xml>
 
-    <xml name="genes">
+    <xml name="fitted_model">
+        <param argument="--model" type="data" format="zip" optional="true" label="This cohort's model" help="From mutsift bscore. It saves fitting again."/>
+    </xml>
+    <token name="@FITTED_MODEL@"><![CDATA[
+#if $model
+    --model '$model'
+#end if
+    ]]></token>
+    <xml name="effects">
+        <param argument="--effects" type="data" format="arrow,@TABLES@" optional="true" label="Protein effects" help="From mutsift effect-builder, or a table of gene, mutation and score."/>
+    </xml>
+    <token name="@EFFECTS@"><![CDATA[
+#if $effects
+    --effects '$effects'
+#end if
+    ]]></token>
+
+    <xml name="genes" token_label="Genes to write" token_help="This limits the rows, and changes no number.">
         <conditional name="genes">
-            <param name="source" type="select" label="Genes to write" help="This limits the rows, and changes no number.">
+            <param name="source" type="select" label="@LABEL@" help="@HELP@">
                 <option value="all" selected="true">All</option>
                 <option value="typed">Those that I type</option>
                 <option value="history">Those in a dataset</option>

@@ -18,6 +18,21 @@ profile-builder
 #if $also.sbs96_samples
     --sbs96-samples '$sample_matrix'
 #end if
+#if $also.id83
+    --id83 '$indel_matrix'
+#end if
+#if $also.id83_samples
+    --id83-samples '$sample_indel_matrix'
+#end if
+#if $also.dbs78
+    --dbs78 '$doublet_matrix'
+#end if
+#if $also.dbs78_samples
+    --dbs78-samples '$sample_doublet_matrix'
+#end if
+#if $also.indel_rates
+    --indel-rates '$rates_of_indels'
+#end if
 #if $also.mutagene
     --mutagene '$mutagene_profile'
 #end if
@@ -38,6 +53,11 @@ profile-builder
         <section name="also" title="Further outputs">
             <expand macro="also_write" argument="--sbs96" label="SigProfiler's SBS96 matrix, with a column for each group"/>
             <expand macro="also_write" argument="--sbs96-samples" label="The same, with a column for each sample"/>
+            <expand macro="also_write" argument="--id83" label="SigProfiler's ID83 matrix of indels, with a column for each group"/>
+            <expand macro="also_write" argument="--id83-samples" label="The same, with a column for each sample"/>
+            <expand macro="also_write" argument="--dbs78" label="SigProfiler's DBS78 matrix of doublets, with a column for each group"/>
+            <expand macro="also_write" argument="--dbs78-samples" label="The same, with a column for each sample"/>
+            <expand macro="also_write" argument="--indel-rates" label="The fitted rates of indels and doublets"/>
             <expand macro="also_write" argument="--mutagene" label="The pooled profile in MutaGene's format"/>
             <expand macro="figure" label="the profiles"/>
         </section>
@@ -46,6 +66,11 @@ profile-builder
         <data name="profile" format="tabular" label="${tool.name} on ${on_string}: profile"/>
         <expand macro="optional_table" name="group_matrix" label="SBS96 by group" filter="also['sbs96']"/>
         <expand macro="optional_table" name="sample_matrix" label="SBS96 by sample" filter="also['sbs96_samples']"/>
+        <expand macro="optional_table" name="indel_matrix" label="ID83 by group" filter="also['id83']"/>
+        <expand macro="optional_table" name="sample_indel_matrix" label="ID83 by sample" filter="also['id83_samples']"/>
+        <expand macro="optional_table" name="doublet_matrix" label="DBS78 by group" filter="also['dbs78']"/>
+        <expand macro="optional_table" name="sample_doublet_matrix" label="DBS78 by sample" filter="also['dbs78_samples']"/>
+        <expand macro="optional_table" name="rates_of_indels" label="indel rates" filter="also['indel_rates']"/>
         <expand macro="optional_table" name="mutagene_profile" label="MutaGene profile" filter="also['mutagene']"/>
         <expand macro="figure_output"/>
         <expand macro="summary_output"/>
@@ -57,7 +82,7 @@ profile-builder
                 <has_n_lines n="97"/>
             </expand>
         </test>
-        <test expect_num_outputs="6">
+        <test expect_num_outputs="10">
             <expand macro="test_cohort"/>
             <conditional name="genome">
                 <param name="source" value="cached"/>
@@ -69,11 +94,19 @@ profile-builder
             <section name="also">
                 <param name="sbs96" value="true"/>
                 <param name="sbs96_samples" value="true"/>
+                <param name="id83" value="true"/>
+                <param name="id83_samples" value="true"/>
+                <param name="dbs78" value="true"/>
+                <param name="dbs78_samples" value="true"/>
                 <param name="mutagene" value="true"/>
                 <param name="figure_format" value="png"/>
             </section>
             <expand macro="test_output" name="group_matrix" pattern="^MutationType\tall\tcolon\tlung\tskin$"/>
             <expand macro="test_output" name="sample_matrix" pattern="^MutationType\tP001-T1\t"/>
+            <expand macro="test_output" name="indel_matrix" pattern="^1:Del:C:0\t\d+\t"/>
+            <expand macro="test_output" name="sample_indel_matrix" pattern="^1:Del:C:0\t\d+\t"/>
+            <expand macro="test_output" name="doublet_matrix" pattern="^CC>TT\t\d+\t"/>
+            <expand macro="test_output" name="sample_doublet_matrix" pattern="^CC>TT\t\d+\t"/>
             <expand macro="test_output" name="mutagene_profile" pattern="^#NSAMPLES\s300$"/>
             <output name="figure" ftype="png">
                 <assert_contents>

@@ -48,7 +48,7 @@ def tasks(log, state="Submitted"):
 def assert_same_results(published, expected):
     """Every file of `mutsift run` is there with the same bytes, but for how it was made."""
     files = [path.relative_to(expected) for path in expected.rglob("*") if path.is_file()]
-    assert {"bscore.tsv", "gev/fit.tsv", "report.html", "summary.json"} <= set(map(str, files))
+    assert {"genes.tsv", "model.mutsift", "gev/fit.tsv", "report.html"} <= set(map(str, files))
     exact = [file for file in files if file.name not in ("report.html", "summary.json")]
     _, different, missing = filecmp.cmpfiles(published, expected, exact, shallow=False)
     assert not different + missing, f"different: {different}; missing: {missing}"
@@ -113,6 +113,9 @@ def awkward_study(folder, reference):
         "level": "nucleotide",
         "thresholds": "published",
         "gene_weight": "sites",
+        "effects": TEST_DATA / "effects.tsv",
+        "compare": "cancer_type",
+        "min_type_size": 2,
         "background": "markov0",
         "resamples": 0,
         "draws": 400,

@@ -33,6 +33,12 @@ def checkParameters() {
     if (params.reference ? params.genome || params.annotation || params.transcripts : !(params.genome && params.annotation)) {
         error('Give either --reference, or --genome and --annotation.')
     }
+    if (params.effects && params.effect_table) {
+        error('Give either --effects or --effect_table.')
+    }
+    if (params.adjust && !params.compare) {
+        error('--adjust needs --compare, the column that makes the groups.')
+    }
     listed(params.panel).each { panel -> checkValue('panel', panel, [format: 'file-path']) }
 }
 

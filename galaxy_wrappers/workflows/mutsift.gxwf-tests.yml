@@ -30,10 +30,14 @@
       path: ../test-data/drivers.txt
       filetype: txt
   outputs:
+    genes:
+      asserts:
+        - that: has_text_matching
+          expression: '\nall\tGENE58\t.*\tdriver\toncogene'
     bscore:
       asserts:
         - that: has_text_matching
-          expression: '\Agroup\t.*\nall\tGENE58\t\w+\tp\.Y32F\tmissense\t\S+\t\d+\t301\t.*\tdriver\b'
+          expression: '\nall\tGENE58\t\w+\tp\.Y32F\tmissense\t\S+\t\d+\t301\t.*\tdriver\b'
         - that: has_text_matching
           expression: '\nBo''s "big" \$\(id\)\tGENE58\t'
     entropy:

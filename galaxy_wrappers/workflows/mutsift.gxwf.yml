@@ -1,8 +1,8 @@
 class: GalaxyWorkflow
 label: mutsift driver analysis
 doc: >-
-  From somatic calls, a genome and its annotation to driver calls, entropy, extreme-value fits and
-  a report. The tables are those of mutsift run.
+  From somatic calls, a genome and its annotation to driver genes and mutations, entropy,
+  extreme-value fits and a report. The tables are those of mutsift run.
 license: MIT
 creator:
   - class: Organization
@@ -47,6 +47,10 @@ outputs:
     outputSource: cohort-builder/unscored_changes
   profile:
     outputSource: profile-builder/profile
+  genes:
+    outputSource: gene-score/ranked
+  model:
+    outputSource: bscore/fitted
   bscore:
     outputSource: bscore/scores
   patients:
@@ -89,7 +93,7 @@ steps:
       reference: reference-builder/reference
   bscore:
     tool_id: mutsift_bscore
-    doc: Rank the mutations and call drivers.
+    doc: Fit the model, rank the mutations and call drivers.
     in:
       mutations: cohort-builder/cohort
       reference: reference-builder/reference
@@ -97,7 +101,17 @@ steps:
       per_type_if_several: true
       also:
         patients: true
+        save_model: true
         recurrence_table: true
+  gene-score:
+    tool_id: mutsift_gene_score
+    doc: List the driver genes of that fit.
+    in:
+      mutations: cohort-builder/cohort
+      reference: reference-builder/reference
+      model: bscore/fitted
+    state:
+      per_type_if_several: true
   entropy-score:
     tool_id: mutsift_entropy_score
     doc: Score the spread of changes at recurrent codons.
@@ -105,6 +119,7 @@ steps:
       mutations: cohort-builder/cohort
       reference: reference-builder/reference
       drivers: known drivers
+      model: bscore/fitted
     state:
       per_type_if_several: true
   gev-fit:
@@ -114,6 +129,7 @@ steps:
       data|mutations: cohort-builder/cohort
       data|reference: reference-builder/reference
       data|drivers: known drivers
+      data|model: bscore/fitted
     state:
       data:
         source: cohort
@@ -128,6 +144,9 @@ steps:
           - cohort-builder/summary
           - profile-builder/profile
           - profile-builder/summary
+          - gene-score/ranked
+          - gene-score/summary
+          - bscore/fitted
           - bscore/scores
           - bscore/carriers
           - bscore/pooled_recurrence

@@ -87,6 +87,8 @@ def test_the_pipeline_under_podman_equals_mutsift_run(tmp_path, study):
         TEST_DATA / "annotation.gtf",
     ]
     parameters += ["--truth", TEST_DATA / "truth.tsv", "--mutability_genes", "GENE01"]
+    parameters += ["--patient", TEST_DATA / "vcf/V1.vcf"]
+    parameters[parameters.index("--effects")] = "--effect_table"
     settings = "process.containerOptions = '--read-only --network none'"
     pipeline(tmp_path, "-profile", "podman", *parameters, settings=settings, installed=False)
     study.check(tmp_path)

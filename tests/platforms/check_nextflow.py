@@ -1,6 +1,7 @@
 """The pipeline in the real Nextflow. `.ci/nextflow` installs that, and runs this file."""
 
 import gzip
+import os
 
 import pytest
 
@@ -31,12 +32,22 @@ def test_the_test_profile_equals_mutsift_run_and_resumes(tmp_path, toy_reference
     run(
         *("mutsift", "run", "--inputs", ROOT / "assets/samplesheet.csv"),
         *("--reference", toy_reference, "--drivers", TEST_DATA / "drivers.txt"),
-        *("--resamples", 1000, "--draws", 2000, "-o", tmp_path / "run"),
+        *(
+            "--resamples",
+            1000,
+            "--draws",
+            2000,
+            "--effects",
+            TEST_DATA / "effects.tsv",
+            "-o",
+            tmp_path / "run",
+        ),
     )
     results = tmp_path / "results"
     assert_same_results(results, tmp_path / "run")
     assert (results / "reference.ref").read_bytes() == toy_reference.read_bytes()
     assert set(read_tsv(results / "mutability.tsv.gz")["gene"]) == {"GENE01", "GENE02"}
+    assert "driver" in set(read_tsv(results / "patient/patient.tsv")["call"])
     assert "selection" in (results / "evaluation/metrics.tsv").read_text()
     assert "MUTSIFT_BSCORE:\n  mutsift: " in (results / "pipeline_info/versions.yml").read_text()
 
@@ -111,7 +122,7 @@ def test_stubs_run_and_a_killed_task_gets_more_memory(tmp_path):
     ("profiles", "settings"),
     [
         ("awsbatch", ["process.executor = 'awsbatch'", "docker.registry = 'localhost'"]),
-        ("k8s,docker", ["process.executor = 'k8s'", "docker.enabled = true"]),
+        ("k8s,docker", ["process.executor = 'k8s'", f"k8s.runAsUser = {os.getuid()}"]),
         ("slurm,conda", ["process.executor = 'slurm'", "conda.enabled = true"]),
     ],
 )

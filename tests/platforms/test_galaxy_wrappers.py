@@ -22,6 +22,7 @@ LEFT_OUT = {
     "--version": "Galaxy asks for it itself",
     "--quiet": "Galaxy keeps the log with the job",
     "--download": "a job should not need the network",
+    "--esm": "needs the network, torch and a GPU",
     "--cache": "goes with --download",
     "--mirror": "goes with --download",
     "--batch": "one job reads a whole collection",

@@ -35,7 +35,12 @@ FIGURE = "--figure --figure-format"
 THROUGH_ARGS = {
     "reference-builder": "--genes-out --download --cache --mirror",
     "cohort-builder": f"--annotated --skipped --sample-counts {FIGURE}",
-    "profile-builder": f"--genome --sbs96 --sbs96-samples --mutagene {FIGURE}",
+    "profile-builder": f"--genome --sbs96 --sbs96-samples --mutagene {FIGURE} "
+    "--id83 --id83-samples --dbs78 --dbs78-samples --indel-rates",
+    "gene-score": f"--per-type --genes --effects {FIGURE}",
+    "group-compare": f"--genes {FIGURE}",
+    "effect-builder": "--score-column --esm --genes --genes-out",
+    "patient-score": "",
     "mutability-calc": "--cds --site-totals --codon-totals --weights-out --correlations-out "
     + FIGURE,
     "bscore": "--per-type --genes --all-substitutions --recurrence --gene-roles --svg "

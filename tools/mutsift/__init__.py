@@ -1,9 +1,9 @@
-"""Find the driver point mutations of a cancer cohort."""
+"""Find the driver genes and mutations of a cancer cohort."""
 
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use, so that `--help` and `--version` import nothing heavy.
 _EXPORTS = {

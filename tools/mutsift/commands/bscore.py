@@ -8,7 +8,12 @@ import click
 
 from mutsift.commands import options
 from mutsift.commands.framework import INPUT_FILE, OUTPUT_FILE, OUTPUT_FOLDER, Job, executable
-from mutsift.commands.model_options import ModelInput, model_options, weight_outputs
+from mutsift.commands.model_options import (
+    ModelInput,
+    model_options,
+    open_fitted_model,
+    weight_outputs,
+)
 from mutsift.commands.options import FigureFile, figure_options, svg_option
 
 if TYPE_CHECKING:
@@ -67,6 +72,12 @@ def read_effects_option(path: Path | None, reference: "Reference") -> "Effects |
 )
 @thresholds_option
 @effects_option
+@click.option(
+    "--model",
+    "stored",
+    type=INPUT_FILE,
+    help="This cohort's stored model, so as not to fit it again.",
+)
 @model_options
 @weight_outputs
 @options.cohort_options
@@ -77,6 +88,7 @@ def command(
     output: Path,
     patients: Path | None,
     save_model: Path | None,
+    stored: Path | None,
     effects: Path | None,
     recurrence: Path | None,
     recurrence_table: Path | None,
@@ -102,11 +114,13 @@ def command(
         raise click.UsageError("--gene-roles needs --recurrence, the folder for that analysis.")
     if svg and recurrence is None:
         raise click.UsageError("--svg is for the figures of --recurrence; --figure takes FILE.svg.")
+    if stored is not None and (model.options or effects or save_model):
+        raise click.UsageError("--model is fitted already: leave out the options of the fit.")
     cohort = mutations.read(reference, awaits_query=query is not None)
     per_type |= per_type_if_several and cohort.has_several_types
     reading = (mutations.options[name] for name in ("tumor_sample", "columns"))
     asked = None if query is None else read_query(query, cohort, *reading)
-    fitted = fit_model(
+    fitted = open_fitted_model(stored, cohort, per_type) or fit_model(
         cohort,
         # A stored model has the cancer types, so that patients can be scored by theirs.
         per_type=per_type or (save_model is not None and cohort.has_several_types),

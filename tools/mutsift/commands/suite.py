@@ -38,7 +38,7 @@ class Suite(click.Group):
 @click.group(cls=Suite, context_settings=HELP_SETTINGS)
 @version_option
 def command() -> None:
-    """Find the driver point mutations of a cancer cohort.
+    """Find the driver genes and mutations of a cancer cohort.
 
     Build a reference once with `reference-builder`, then give `run` your mutations.
     """

@@ -184,6 +184,8 @@ def score_mutations(
         limits.check_size(len(cohort.patients))
     if not isinstance(model, Model):
         model = fit_model(cohort, per_type=per_type, level=level, mutability=model)
+    if level not in model.pooled.verdicts.callers:
+        raise InputError("the model was fitted at codon level", f"Fit it with --level {level}")
 
     request = Request(level, asked, asked_events, newcomers, gene_rows, limits)
     groups_of = (g for g in cohort.groups(len(model.groups) > 1) if g.name in model.groups)

@@ -5,17 +5,19 @@ process MUTSIFT_BSCORE {
     label 'process_medium'
 
     conda "${moduleDir}/../../../../environment.yml"
-    container 'mutsift-bscore:0.1.0'
+    container 'mutsift-bscore:0.2.0'
 
     input:
     tuple val(meta), path(cohort, stageAs: 'inputs/cohort/*')
     tuple val(meta2), path(reference, stageAs: 'inputs/reference/*')
     tuple val(meta3), path(profile, stageAs: 'inputs/profile/*'), path(snps, stageAs: 'inputs/snps/*'), path(covariates, stageAs: 'inputs/covariates/*')
     tuple val(meta4), path(thresholds, stageAs: 'inputs/thresholds/*'), path(query, stageAs: 'inputs/query/*')
+    tuple val(meta5), path(effects, stageAs: 'inputs/effects/*'), path(model, stageAs: 'inputs/model/*')
 
     output:
     tuple val(meta), path("${prefix}/bscore.tsv"), emit: scores
     tuple val(meta), path("${prefix}/patients.tsv"), emit: patients
+    tuple val(meta), path("${prefix}/model.mutsift"), emit: model, optional: true
     tuple val(meta), path("${prefix}/recurrence.tsv"), emit: recurrence, optional: true
     tuple val(meta), path("${prefix}/gene_weights.tsv"), emit: weights, optional: true
     tuple val(meta), path("${prefix}/bscore.json"), emit: summary
@@ -35,8 +37,11 @@ process MUTSIFT_BSCORE {
         '--covariates': covariates,
         '--thresholds': thresholds,
         '--query': query,
+        '--effects': effects,
+        '--model': model,
     ]
     def recurrence = query ? '' : "--recurrence-table '${prefix}/recurrence.tsv'"
+    def saved = model ? '' : "--save-model '${prefix}/model.mutsift'"
     def weights = snps || task.ext.options?.get('--gene-weight') ? "--weights-out '${prefix}/gene_weights.tsv'" : ''
     """
     bscore \\
@@ -44,7 +49,7 @@ process MUTSIFT_BSCORE {
         --output "${prefix}/bscore.tsv" \\
         --patients "${prefix}/patients.tsv" \\
         --summary "${prefix}/bscore.json" \\
-        ${recurrence} ${weights} \\
+        ${recurrence} ${weights} ${saved} \\
         --threads ${task.cpus} \\
         ${words(task.ext.options, files)} \\
         ${args}
@@ -54,6 +59,6 @@ process MUTSIFT_BSCORE {
     prefix = task.ext.prefix ?: meta.id
     """
     mkdir "${prefix}"
-    touch "${prefix}"/{bscore.tsv,patients.tsv,recurrence.tsv,bscore.json}
+    touch "${prefix}"/{bscore.tsv,patients.tsv,model.mutsift,recurrence.tsv,bscore.json}
     """
 }

@@ -3,7 +3,7 @@ description: Ranks a cohort's mutations, and calls its drivers.
 keywords: [cancer, driver, recurrence]
 tools:
 - mutsift:
-    description: Finds the driver point mutations of a cancer cohort.
+    description: Finds the driver genes and mutations of a cancer cohort.
     licence: [MIT]
 input:
 - - meta: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}
@@ -17,6 +17,9 @@ input:
 - - meta4: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}
   - thresholds: {type: file, description: 'B-score thresholds from score-eval, or [].'}
   - query: {type: file, description: 'Mutations to score instead of the cohort''s, or [].'}
+- - meta5: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}
+  - effects: {type: file, description: 'Protein effects, or [].'}
+  - model: {type: file, description: 'The cohort''s stored model, or [] to fit here.'}
 output:
   scores:
   - - meta: {type: map, description: That of the first input.}
@@ -24,6 +27,9 @@ output:
   patients:
   - - meta: {type: map, description: That of the first input.}
     - ${prefix}/patients.tsv: {type: file, description: Who carries each called driver., pattern: patients.tsv}
+  model:
+  - - meta: {type: map, description: That of the first input.}
+    - ${prefix}/model.mutsift: {type: file, description: The fitted model., pattern: model.mutsift}
   recurrence:
   - - meta: {type: map, description: That of the first input.}
     - ${prefix}/recurrence.tsv: {type: file, description: Mutability by recurrence., pattern: recurrence.tsv}

@@ -5,7 +5,7 @@ process MUTSIFT_COHORTBUILDER {
     label 'process_medium'
 
     conda "${moduleDir}/../../../../environment.yml"
-    container 'mutsift-cohort-builder:0.1.0'
+    container 'mutsift-cohort-builder:0.2.0'
 
     input:
     tuple val(meta), path(mutations, stageAs: 'inputs/mutations/file?', arity: '1..*'), val(rows)

@@ -3,7 +3,7 @@ description: Reads mutation files, or merges batches, into a cohort file.
 keywords: [cancer, maf, vcf]
 tools:
 - mutsift:
-    description: Finds the driver point mutations of a cancer cohort.
+    description: Finds the driver genes and mutations of a cancer cohort.
     licence: [MIT]
 input:
 - - meta: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}

@@ -5,7 +5,7 @@ process MUTSIFT_DRIVERREPORT {
     label 'process_low'
 
     conda "${moduleDir}/../../../../environment.yml"
-    container 'mutsift-driver-report:0.1.0'
+    container 'mutsift-driver-report:0.2.0'
 
     input:
     tuple val(meta), path(results, stageAs: 'inputs/results/*', arity: '1..*')

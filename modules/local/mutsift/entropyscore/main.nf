@@ -5,12 +5,13 @@ process MUTSIFT_ENTROPYSCORE {
     label 'process_low'
 
     conda "${moduleDir}/../../../../environment.yml"
-    container 'mutsift-entropy-score:0.1.0'
+    container 'mutsift-entropy-score:0.2.0'
 
     input:
     tuple val(meta), path(cohort, stageAs: 'inputs/cohort/*')
     tuple val(meta2), path(reference, stageAs: 'inputs/reference/*')
     tuple val(meta3), path(drivers, stageAs: 'inputs/drivers/*'), path(labels, stageAs: 'inputs/labels/*'), path(models, stageAs: 'inputs/models/*')
+    tuple val(meta4), path(model, stageAs: 'inputs/model/*')
 
     output:
     tuple val(meta), path("${prefix}/entropy.tsv"), emit: entropy
@@ -26,7 +27,7 @@ process MUTSIFT_ENTROPYSCORE {
     script:
     prefix = task.ext.prefix ?: meta.id
     def args = task.ext.args ?: ''
-    def files = ['--reference': reference, '--drivers': drivers, '--labels': labels, '--models': models]
+    def files = ['--reference': reference, '--model': model, '--drivers': drivers, '--labels': labels, '--models': models]
     def has_sets = drivers || labels || task.ext.options?.get('--drivers')
     def sets = "--comparisons '${prefix}/entropy_comparisons.tsv' --distributions '${prefix}/entropy_distributions.tsv'"
     """

@@ -3,7 +3,7 @@ description: Scores the likeliness and entropy of recurrently mutated codons.
 keywords: [cancer, entropy, codon]
 tools:
 - mutsift:
-    description: Finds the driver point mutations of a cancer cohort.
+    description: Finds the driver genes and mutations of a cancer cohort.
     licence: [MIT]
 input:
 - - meta: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}
@@ -14,6 +14,8 @@ input:
   - drivers: {type: file, description: 'Known drivers, or [].'}
   - labels: {type: file, description: 'Sets of codons to compare, or [].'}
   - models: {type: file, description: 'Background models, or [].'}
+- - meta4: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}
+  - model: {type: file, description: 'The cohort''s stored model, or [] to fit here.'}
 output:
   entropy:
   - - meta: {type: map, description: That of the first input.}

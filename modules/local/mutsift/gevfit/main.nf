@@ -5,12 +5,13 @@ process MUTSIFT_GEVFIT {
     label 'process_low'
 
     conda "${moduleDir}/../../../../environment.yml"
-    container 'mutsift-gev-fit:0.1.0'
+    container 'mutsift-gev-fit:0.2.0'
 
     input:
     tuple val(meta), path(cohort, stageAs: 'inputs/cohort/*')
     tuple val(meta2), path(reference, stageAs: 'inputs/reference/*')
     tuple val(meta3), path(drivers, stageAs: 'inputs/drivers/*')
+    tuple val(meta4), path(model, stageAs: 'inputs/model/*')
 
     output:
     tuple val(meta), path("${prefix}/gev"), emit: fits
@@ -24,7 +25,7 @@ process MUTSIFT_GEVFIT {
     script:
     prefix = task.ext.prefix ?: meta.id
     def args = task.ext.args ?: ''
-    def files = ['--reference': reference, '--drivers': drivers]
+    def files = ['--reference': reference, '--model': model, '--drivers': drivers]
     """
     gev-fit \\
         ${quoted(cohort)} \\

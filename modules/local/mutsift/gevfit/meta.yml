@@ -3,7 +3,7 @@ description: Fits the tail of driver frequencies, and estimates selection coeffi
 keywords: [cancer, extreme values, selection]
 tools:
 - mutsift:
-    description: Finds the driver point mutations of a cancer cohort.
+    description: Finds the driver genes and mutations of a cancer cohort.
     licence: [MIT]
 input:
 - - meta: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}
@@ -12,6 +12,8 @@ input:
   - reference: {type: file, description: The file that reference-builder wrote.}
 - - meta3: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}
   - drivers: {type: file, description: 'Known drivers, or [].'}
+- - meta4: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}
+  - model: {type: file, description: 'The cohort''s stored model, or [] to fit here.'}
 output:
   fits:
   - - meta: {type: map, description: That of the first input.}

@@ -5,7 +5,7 @@ process MUTSIFT_MUTABILITYCALC {
     label 'process_medium'
 
     conda "${moduleDir}/../../../../environment.yml"
-    container 'mutsift-mutability-calc:0.1.0'
+    container 'mutsift-mutability-calc:0.2.0'
 
     input:
     tuple val(meta), path(cohort, stageAs: 'inputs/cohort/*')

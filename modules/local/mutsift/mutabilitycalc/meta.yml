@@ -3,7 +3,7 @@ description: Lists every possible change with its background probability.
 keywords: [cancer, mutability, background]
 tools:
 - mutsift:
-    description: Finds the driver point mutations of a cancer cohort.
+    description: Finds the driver genes and mutations of a cancer cohort.
     licence: [MIT]
 input:
 - - meta: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}

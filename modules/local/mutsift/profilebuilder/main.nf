@@ -5,7 +5,7 @@ process MUTSIFT_PROFILEBUILDER {
     label 'process_single'
 
     conda "${moduleDir}/../../../../environment.yml"
-    container 'mutsift-profile-builder:0.1.0'
+    container 'mutsift-profile-builder:0.2.0'
 
     input:
     tuple val(meta), path(cohort, stageAs: 'inputs/cohort/*')

@@ -5,7 +5,7 @@ process MUTSIFT_REFERENCEBUILDER {
     label 'process_low'
 
     conda "${moduleDir}/../../../../environment.yml"
-    container 'mutsift-reference-builder:0.1.0'
+    container 'mutsift-reference-builder:0.2.0'
 
     input:
     tuple val(meta), path(genome, stageAs: 'inputs/genome/*'), path(annotation, stageAs: 'inputs/annotation/*'), path(transcripts, stageAs: 'inputs/transcripts/*')

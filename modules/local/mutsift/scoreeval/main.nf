@@ -5,7 +5,7 @@ process MUTSIFT_SCOREEVAL {
     label 'process_single'
 
     conda "${moduleDir}/../../../../environment.yml"
-    container 'mutsift-score-eval:0.1.0'
+    container 'mutsift-score-eval:0.2.0'
 
     input:
     tuple val(meta), path(scores, stageAs: 'inputs/scores/*')

@@ -1,0 +1,35 @@
+name: mutsift_groupcompare
+description: Compares groups of patients in their drivers.
+keywords: [cancer, driver, comparison]
+tools:
+- mutsift:
+    description: Finds the driver genes and mutations of a cancer cohort.
+    licence: [MIT]
+input:
+- - meta: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}
+  - cohort: {type: file, description: 'A cohort file, or any file of mutations.'}
+- - meta2: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}
+  - reference: {type: file, description: 'The file that reference-builder wrote.'}
+- - meta3: {type: map, description: 'Facts about the input, such as [id: ''cohort''].'}
+  - model: {type: file, description: 'The cohort''s stored model, or [] to fit here.'}
+output:
+  comparison:
+  - - meta: {type: map, description: That of the first input.}
+    - ${prefix}/comparison.tsv: {type: file, description: 'Each group against the rest.', pattern: comparison.tsv}
+  summary:
+  - - meta: {type: map, description: That of the first input.}
+    - ${prefix}/comparison.json: {type: file, description: 'What was read and found.', pattern: comparison.json}
+  extras:
+  - - meta: {type: map, description: That of the first input.}
+    - extras/*: {type: file, description: Whatever ext.args writes into extras/., pattern: extras/*}
+  versions_mutsift:
+  - - ${task.process}: {type: string, description: The process.}
+    - mutsift: {type: string, description: The tool.}
+    - group-compare --version: {type: eval, description: Its version.}
+topics:
+  versions:
+  - - ${task.process}: {type: string, description: The process.}
+    - mutsift: {type: string, description: The tool.}
+    - group-compare --version: {type: eval, description: Its version.}
+authors: [The mutsift authors]
+maintainers: [The mutsift authors]
