@@ -1,5 +1,8 @@
 """One cohort gives one result, whichever format and genome build it comes in."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +13,7 @@ from mutsift.reference.changes import Changes
 from mutsift.reference.storage import open_reference
 from mutsift.simulation.cohort import AGEING, CancerType, CohortSimulator
 from mutsift.simulation.mutation_files import annotate, write_vcf
-from support import run
+from support import ROOT, run
 
 PLAIN = {
     "Tumor_Sample_Barcode": "sample",
@@ -52,7 +55,6 @@ def test_every_format_gives_the_same_bytes(tmp_path, toy_reference):
         for (chrom, pos, ref, alt), *row in carriers.itertuples()
     ]
     others = [
-        tmp_path / "vcfs",
         write(tmp_path / "joint", vcf_text(" ".join(carriers.columns), *records)),
         # Both have a row for each transcript.
         saved(pd.concat([icgc, icgc[::3]]), tmp_path / "icgc.gz"),
@@ -60,10 +62,19 @@ def test_every_format_gives_the_same_bytes(tmp_path, toy_reference):
         saved(plain[::-1].assign(chr="chr" + plain["chr"]), tmp_path / "t", sep=",", header=False),
     ]
     command = ("bscore", "--reference", toy_reference, "-o", "-")
-    expected = run(*command, saved(maf, tmp_path / "maf")).stdout
-    assert expected.count("\n") > 500
+    # The reads are part of the result, and of these formats only the tumours' own VCFs have them.
+    with_reads = run(*command, saved(maf, tmp_path / "maf")).stdout
+    assert with_reads.count("\n") > 500
+    assert run(*command, tmp_path / "vcfs").stdout == with_reads
+    expected = run(*command, saved(maf[list(PLAIN)], tmp_path / "bare")).stdout
     for path in others:
         assert run(*command, path).stdout == expected, path.name
+
+
+def test_the_benchmark_of_many_vcfs_runs(toy_reference):
+    command = [sys.executable, ROOT / "benchmarks" / "vcf_speed.py", toy_reference, "--tiny"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert "cohort-builder |" in result.stdout, result.stderr
 
 
 @pytest.fixture(scope="module")

@@ -177,7 +177,7 @@ def _is_carried(block: Records, roles: Roles) -> Array:
 
 def _tumours_rows(block: Records, header: VcfHeader, roles: Roles, carriers: Carriers) -> pa.Table:
     is_carried, normals = _is_carried(block, roles), roles.normals
-    is_in_any = is_carried.any(axis=1)
+    is_in_any = np.asarray(is_carried.any(axis=1))
     carriers.add(block, is_in_any, normals)
     # An ALT that no tumour has, or that is no change of bases, is counted once.
     is_row = is_carried & (block.flaw == 0)[:, None]
