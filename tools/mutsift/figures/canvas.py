@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -12,16 +13,22 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, NullFormatter
-
-from mutsift.arrays import Array
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 SKY, PURPLE, GREY, INK = "#56B4E9", "#CC79A7", "#999999", "#222222"
 
+# A small part of DejaVu Sans (see scripts/bundle-font): the whole takes most of a PDF's time.
+fontManager.addfont(Path(__file__).with_name("sans.ttf"))
+
 _STYLE: Any = {
+    "font.family": ["Mutsift Sans", "DejaVu Sans"],
+    "text.hinting": "none",
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -32,18 +39,12 @@ _STYLE: Any = {
     "pdf.fonttype": 42,
 }
 # Without dates, the same figure gives the same bytes.
-_METADATA: dict[str, dict[str, Any]] = {
-    "png": {"Software": None},
-    "pdf": {"CreationDate": None},
-    "svg": {"Date": None},
+_SAVING: dict[str, dict[str, Any]] = {
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 2}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
 }
 
-MODEL_NAMES = {
-    "gev": "GEV",
-    "gev_bayes": "GEV, posterior mean",
-    "gpd": "Generalised Pareto",
-    "pareto": "Pareto",
-}
 LONGEST_NAME = 22
 
 _SHARE_OF_A_SLOT = 0.8
@@ -60,45 +61,13 @@ def house_style() -> Iterator[None]:
 def render(figure: Figure, image_format: str, dpi: int = 150) -> bytes:
     """The figure as PNG, PDF or SVG."""
     image = BytesIO()
-    figure.savefig(image, format=image_format, dpi=dpi, metadata=_METADATA[image_format])
+    figure.savefig(image, format=image_format, dpi=dpi, **_SAVING[image_format])
     return image.getvalue()
 
 
 def short(name: object) -> str:
     text = str(name)
     return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - 1]}…"
-
-
-def panels(
-    title: str,
-    count: int,
-    most_columns: int,
-    size: tuple[float, float],
-    labels: tuple[str, str],
-    gaps: tuple[float, float] = (0.55, 0.6),
-    left: float = 0.8,
-) -> tuple[Figure, list[Axes]]:
-    """A figure of `count` panels. Lengths are inches: a layout engine would draw it twice."""
-    columns = min(count, most_columns)
-    rows = math.ceil(count / columns)
-    top, bottom = 0.65, gaps[1]
-    width = max(left + columns * (size[0] + gaps[0]) - gaps[0] + 0.3, 5.0)
-    height = top + rows * (size[1] + gaps[1]) - gaps[1] + bottom
-    figure = Figure(figsize=(width, height))
-    # Not bold: embedding a second font takes as long as the rest of a PDF.
-    figure.text(0.15 / width, 1 - 0.12 / height, title, va="top", size=11.5)
-    figure.text(0.5, 0.1 / height, labels[0], ha="center")
-    figure.text(0.12 / width, 0.5, labels[1], va="center", rotation=90)
-    axes = []
-    for at in range(count):
-        row, column = divmod(at, columns)
-        x = left + column * (size[0] + gaps[0])
-        y = height - top - size[1] - row * (size[1] + gaps[1])
-        panel = figure.add_axes((x / width, y / height, size[0] / width, size[1] / height))
-        panel.tick_params(labelsize=8)
-        panel.locator_params(nbins=4)
-        axes.append(panel)
-    return figure, axes
 
 
 def heading(panel: Axes, text: str) -> None:
@@ -117,18 +86,6 @@ def as_powers_of_ten(axis: Axis, most: int) -> None:
             break
     ticks = ticks[:: max(math.ceil(len(ticks) / most), 1)]
     axis.set_ticks(np.log10(ticks), [f"{tick:g}" for tick in ticks])
-
-
-def log10(values: Array) -> Array:
-    """NaN, which is not drawn, for what is not positive."""
-    values = np.asarray(values, dtype=float)
-    return np.log10(np.where(values > 0, values, np.nan))
-
-
-def violin(place: float, values: Array, density: Array) -> Array:
-    """The corners of an upright violin."""
-    half = 0.42 * density / density.max()
-    return np.column_stack([np.r_[place - half, place + half[::-1]], np.r_[values, values[::-1]]])
 
 
 def draw_boxes(

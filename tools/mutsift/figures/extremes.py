@@ -1,13 +1,16 @@
 """The figures of an extreme-value analysis, drawn from its tables alone."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from mutsift.arrays import Array
 from mutsift.cohort.samples import POOLED
@@ -17,7 +20,6 @@ from mutsift.figures.canvas import (
     GREEN,
     GREY,
     INK,
-    MODEL_NAMES,
     ORANGE,
     PURPLE,
     SKY,
@@ -25,12 +27,15 @@ from mutsift.figures.canvas import (
     as_powers_of_ten,
     heading,
     house_style,
-    log10,
-    panels,
     short,
-    violin,
 )
 
+MODEL_NAMES = {
+    "gev": "GEV",
+    "gev_bayes": "GEV, posterior mean",
+    "gpd": "Generalised Pareto",
+    "pareto": "Pareto",
+}
 LINES = {
     "gev": (BLUE, "-"),
     "gev_bayes": (BLUE, "-"),
@@ -38,8 +43,10 @@ LINES = {
     "pareto": (GREEN, ":"),
 }
 WHOLE, SMALL = (4.2, 3.0), (1.7, 1.25)
+SMALL_GAPS = (0.2, 0.35)
 COLUMNS = 5
 MOST_PANELS = 40
+BELOW_ALL = -20  # a log density under every panel's lower limit
 MOST_GENES = 20
 DENSITY_LABELS = ("MFaT", "Density")
 FRECHET_LABELS = ("ln MFaT", "-ln(-ln F)")
@@ -49,6 +56,62 @@ MUTATION_COLOURS = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE)
 MOST_GROUPS = 60
 MOST_VIOLIN_GENES = 8
 VIOLINS_PER_GENE = 16
+
+
+def _panels(
+    title: str,
+    count: int,
+    most_columns: int,
+    size: tuple[float, float],
+    labels: tuple[str, str],
+    gaps: tuple[float, float] = (0.55, 0.6),
+    left: float = 0.8,
+) -> tuple[Figure, list[Axes]]:
+    """A figure of `count` panels. Lengths are inches: a layout engine would draw it twice."""
+    columns = min(count, most_columns)
+    rows = math.ceil(count / columns)
+    top, bottom = 0.65, max(gaps[1], 0.6)
+    width = max(left + columns * (size[0] + gaps[0]) - gaps[0] + 0.3, 5.0)
+    height = top + rows * (size[1] + gaps[1]) - gaps[1] + bottom
+    figure = Figure(figsize=(width, height))
+    figure.text(0.15 / width, 1 - 0.12 / height, title, va="top", size=11.5)
+    figure.text(0.5, 0.1 / height, labels[0], ha="center")
+    figure.text(0.12 / width, 0.5, labels[1], va="center", rotation=90)
+    axes = []
+    for at in range(count):
+        row, column = divmod(at, columns)
+        x = left + column * (size[0] + gaps[0])
+        y = height - top - size[1] - row * (size[1] + gaps[1])
+        panel = figure.add_axes((x / width, y / height, size[0] / width, size[1] / height))
+        for axis in panel.xaxis, panel.yaxis:
+            axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            # A given place spares matplotlib a measurement of the ticks.
+            axis.set_label_coords(0, 0)
+        axes.append(panel)
+    return figure, axes
+
+
+def _log10(values: Array) -> Array:
+    """NaN, which is not drawn, for what is not positive."""
+    values = np.asarray(values, dtype=float)
+    return np.log10(np.where(values > 0, values, np.nan))
+
+
+def _violin(place: float, values: Array, density: Array) -> Array:
+    """The corners of an upright violin."""
+    half = 0.42 * density / density.max()
+    return np.column_stack([np.r_[place - half, place + half[::-1]], np.r_[values, values[::-1]]])
+
+
+def _on_one_scale(axes: list[Axes]) -> list[Axis]:
+    """Give small panels the same limits, so that only the outer ones need ticks, which are slow."""
+    limits = np.array([(panel.get_xlim(), panel.get_ylim()) for panel in axes])
+    xlim, ylim = zip(limits.min(axis=(0, 2)), limits.max(axis=(0, 2)), strict=True)
+    for at, panel in enumerate(axes):
+        panel.set(xlim=xlim, ylim=ylim)
+        panel.xaxis.set_visible(at + COLUMNS >= len(axes))
+        panel.yaxis.set_visible(at % COLUMNS == 0)
+    return [axis for panel in axes for axis in (panel.xaxis, panel.yaxis) if axis.get_visible()]
 
 
 def _largest(table: pd.DataFrame, by: str, most: int) -> tuple[list[tuple[str, pd.DataFrame]], str]:
@@ -63,8 +126,10 @@ def pooled_density(density: pd.DataFrame, sites: pd.DataFrame) -> Figure | None:
     own, ranked = density[density["group"] == POOLED], sites[sites["group"] == POOLED]
     if own.empty:
         return None
-    figure, (panel,) = panels("Frequencies and fitted densities", 1, 1, WHOLE, DENSITY_LABELS)
-    _draw_density(panel, own, ("gev", "gpd", "pareto"), ticks=6)
+    figure, (panel,) = _panels("Frequencies and fitted densities", 1, 1, WHOLE, DENSITY_LABELS)
+    _draw_density(panel, own, ("gev", "gpd", "pareto"))
+    as_powers_of_ten(panel.xaxis, 6)
+    as_powers_of_ten(panel.yaxis, 6)
     top = ranked.iloc[0]
     highest = f"; highest {top['gene']} {top['mutation']}" if pd.notna(top["gene"]) else ""
     heading(panel, f"{len(ranked):,} sites from MFaT {ranked['mfat'].min():.3g}{highest}")
@@ -77,38 +142,48 @@ def type_densities(density: pd.DataFrame) -> Figure | None:
     if not types:
         return None
     title = f"Frequencies per cancer type{remark}"
-    figure, axes = panels(title, len(types), COLUMNS, SMALL, DENSITY_LABELS)
+    figure, axes = _panels(title, len(types), COLUMNS, SMALL, DENSITY_LABELS, SMALL_GAPS)
     for panel, (name, own) in zip(axes, types, strict=True):
-        _draw_density(panel, own, ("gev_bayes", "gpd"), ticks=4)
+        _draw_density(panel, own, ("gev_bayes", "gpd"))
         heading(panel, short(name))
+    for axis in _on_one_scale(axes):
+        as_powers_of_ten(axis, 4)
     lines = {str(line.get_label()): line for panel in axes for line in panel.lines}
     figure.legend(lines.values(), lines, loc="upper right", fontsize=8, borderaxespad=0.2)
     return figure
 
 
-def _draw_density(panel: Axes, table: pd.DataFrame, series: tuple[str, ...], ticks: int) -> None:
+def _draw_density(panel: Axes, table: pd.DataFrame, series: tuple[str, ...]) -> None:
     bars = table[table["series"] == "observed"]
-    edges, heights = log10(np.r_[bars["mfat"], bars["mfat_end"].iloc[-1]]), log10(bars["density"])
+    edges, heights = _log10(np.r_[bars["mfat"], bars["mfat_end"].iloc[-1]]), _log10(bars["density"])
     low, high = np.nanmin(heights) - 0.7, np.nanmax(heights) + 0.6
-    heights = np.nan_to_num(heights, nan=low)
-    panel.stairs(heights, edges, baseline=low, fill=True, color="#D4D4D4", label="Observed")
+    _draw_bars(
+        panel, edges, np.nan_to_num(heights, nan=BELOW_ALL), BELOW_ALL, "#D4D4D4", "Observed"
+    )
     for name in series:
         if len(curve := table[table["series"] == name]):
             colour, style = LINES[name]
-            x, y = log10(curve["mfat"]), log10(curve["density"])
+            x, y = _log10(curve["mfat"]), _log10(curve["density"])
             panel.plot(x, y, style, color=colour, linewidth=1.3, label=MODEL_NAMES[name])
     panel.set_ylim(low, high)
-    as_powers_of_ten(panel.xaxis, ticks)
-    as_powers_of_ten(panel.yaxis, ticks)
+
+
+def _draw_bars(
+    panel: Axes, edges: Array, tops: Array, base: float, colour: str, label: str = ""
+) -> None:
+    """Like `stairs`, which is slow to find its limits."""
+    x, y = np.repeat(edges, 2), np.r_[base, np.repeat(tops, 2), base]
+    panel.add_collection(PolyCollection([np.column_stack([x, y])], color=colour, lw=0, label=label))
+    panel.autoscale_view()
 
 
 def quantile_plot(qq: pd.DataFrame) -> Figure | None:
     own = qq[(qq["group"] == POOLED) & qq["model"].isin(["gev", "gpd"])]
     if own.empty:
         return None
-    figure, (panel,) = panels("Q-Q plot", 1, 1, WHOLE, ("Expected MFaT", "Observed MFaT"))
+    figure, (panel,) = _panels("Q-Q plot", 1, 1, WHOLE, ("Expected MFaT", "Observed MFaT"))
     for (model, points), marker in zip(own.groupby("model"), "o+", strict=False):
-        x, y = log10(points["expected_mfat"]), log10(points["mfat"])
+        x, y = _log10(points["expected_mfat"]), _log10(points["mfat"])
         colour, label = LINES[model][0], MODEL_NAMES[model]
         panel.plot(x, y, marker, color=colour, markersize=4, fillstyle="none", label=label)
     panel.axline((y[0], y[0]), slope=1, color=GREY, linewidth=0.8, zorder=0)
@@ -139,7 +214,7 @@ def _frechet_panels(
 ) -> Figure | None:
     if not parts:
         return None
-    figure, axes = panels(title, len(parts), COLUMNS, size, FRECHET_LABELS)
+    figure, axes = _panels(title, len(parts), COLUMNS, size, FRECHET_LABELS, SMALL_GAPS)
     for panel, (name, points) in zip(axes, parts, strict=True):
         slope, intercept, r_squared = points[["slope", "intercept", "r_squared"]].iloc[0]
         x = points["log_mfat"].to_numpy()
@@ -148,6 +223,7 @@ def _frechet_panels(
         heading(panel, f"{short(name)}, {len(points):,} sites")
         line = f"R² = {r_squared:.3f}\ny = {slope:.2f}x{intercept:+.2f}"
         panel.text(0.99, 0.03, line, transform=panel.transAxes, ha="right", size=7.5)
+    _on_one_scale(axes)
     return figure
 
 
@@ -158,12 +234,12 @@ def bootstrap_distributions(bootstrap: pd.DataFrame, intervals: pd.DataFrame) ->
         return None
     bounds = intervals[intervals["group"] == POOLED].groupby(keys)
     title = "Bootstrap distributions and 95% intervals"
-    figure, axes = panels(title, len(histograms), 3, (2.4, 2.0), ("", ""), (0.55, 0.6), left=0.95)
+    figure, axes = _panels(title, len(histograms), 3, (2.4, 2.0), ("", ""), (0.55, 0.6), left=0.95)
     for at, (panel, (key, bars)) in enumerate(zip(axes, histograms, strict=True)):
         own = bounds.get_group(key)
         edges = np.r_[bars["bin_start"], bars["bin_end"].iloc[-1]]
         heights = bars["resamples"].to_numpy() / bars["resamples"].max()
-        panel.stairs(heights, edges, fill=True, color=SKY)
+        _draw_bars(panel, edges, heights, 0, SKY)
         places = -0.13 * np.arange(1, len(own) + 1)
         panel.hlines(places, own["lower"].to_numpy(), own["upper"].to_numpy(), color=BLUE)
         panel.axvline(own["estimate"].iloc[0], color=INK, linewidth=0.8)
@@ -187,7 +263,7 @@ def parameter_violins(posterior: pd.DataFrame, fit: pd.DataFrame) -> Figure | No
     names = [short(group) for group in groups]
     size = (max(0.36 * len(groups), 3.8), 1.4)
     title = f"GEV posteriors and their means{remark}"
-    figure, axes = panels(title, len(PARAMETERS), 1, size, ("", ""), (0, _room_for(names)))
+    figure, axes = _panels(title, len(PARAMETERS), 1, size, ("", ""), (0, _room_for(names)))
     means = fit[fit["method"] == "bayes"].set_index(["parameter", "group"])["estimate"]
     densities = posterior.groupby(["parameter", "group"])
     for panel, parameter in zip(axes, PARAMETERS, strict=True):
@@ -217,7 +293,7 @@ def selection_violins(selection: pd.DataFrame, selection_density: pd.DataFrame) 
     size, gaps = (max(0.25 * places, 1.9), 1.4), (0.7, _room_for(label.tolist()))
     title = "Highest selection coefficients: posterior and EAP"
     columns = 2 if places > VIOLINS_PER_GENE / 2 else 4
-    figure, axes = panels(title, len(genes), columns, size, ("", "Selection coefficient"), gaps)
+    figure, axes = _panels(title, len(genes), columns, size, ("", "Selection coefficient"), gaps)
     densities = selection_density.groupby(["group", "site"])[["coefficient", "density"]]
     for panel, (gene, own) in zip(axes, genes, strict=True):
         shown = own.head(places).sort_values("eap", ascending=False, kind="stable")
@@ -237,11 +313,15 @@ def _room_for(upright_labels: list[str]) -> float:
 def _draw_violins(
     panel: Axes, outlines: list[pd.DataFrame], means: Array, names: list[str], colours: list[str]
 ) -> None:
-    shapes = [violin(place, *outline.to_numpy().T) for place, outline in enumerate(outlines)]
+    shapes = [_violin(place, *outline.to_numpy().T) for place, outline in enumerate(outlines)]
     panel.add_collection(PolyCollection(shapes, facecolors=colours))
     places = np.arange(len(names))
     panel.plot(places, means, "o", color="white", mec=INK, mew=0.6, markersize=3.5)
-    panel.set_xticks(places, names, rotation=90, size=7.5)
+    # Plain text costs a third of what a tick does.
+    panel.xaxis.set_visible(False)
+    style = {"transform": panel.get_xaxis_transform(), "ha": "center", "va": "top", "size": 7.5}
+    for place, name in enumerate(names):
+        panel.text(place, -0.04, name, rotation=90, **style)
     panel.set_xlim(-0.6, len(names) - 0.4)
 
 
@@ -267,7 +347,7 @@ RECIPES = {
 def draw_figure(name: str, tables: Mapping[str, pd.DataFrame]) -> Figure | None:
     """One figure, or None if the tables that it needs are absent or have nothing to show.
 
-    `tables` go by their names in `extremes.columns`; empty cells are NaN.
+    `tables` go by their names in `extremes.tables`; empty cells are NaN.
     """
     draw, needed = RECIPES[name]
     if not all(len(tables.get(table, ())) for table in needed):
