@@ -37,8 +37,11 @@ def _column(cells: pd.Series) -> dict[str, str]:
         column["labels"] = _squeezed(json.dumps(labels.tolist(), separators=(",", ":")).encode())
     if values.dtype.kind != "f":
         values = values.astype(_narrowest(int(values.min(initial=0)), int(values.max(initial=0))))
-    little_endian = values.astype(values.dtype.newbyteorder("<"), copy=False)
-    return column | {"type": values.dtype.name.capitalize(), "cells": _squeezed(little_endian)}
+    content = values.astype(values.dtype.newbyteorder("<"), copy=False).view(np.uint8)
+    if values.dtype.kind != "f":
+        # All the low bytes come first, and then the high ones, which seldom change.
+        content = content.reshape(-1, values.itemsize).T.ravel()
+    return column | {"type": values.dtype.name.capitalize(), "cells": _squeezed(content)}
 
 
 def _narrowest(low: int, high: int) -> Any:

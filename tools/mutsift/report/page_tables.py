@@ -21,13 +21,14 @@ from mutsift.report.findings import Group
 from mutsift.report.packing import Columns
 from mutsift.report.results import Results
 
-MOST_CHANGES, SCORED_CHANGES, SCORED_GENES = 5_000_000, 50_000, 8_000
+MOST_CHANGES, SCORED_CHANGES, SCORED_GENES = 5_000_000, 50_000, 10_000
 # A row of the pool, or of a driver gene, competes for room as if it ranked so many times higher.
-HEAD_START = 10
-UNSCORED_OF_A_TYPE, QQ_POINTS = 300, 80
+HEAD_START = 20
+UNSCORED_OF_A_TYPE, QQ_POINTS = 200, 80
 # In `name`, this stands for `number`: the few patterns pack far smaller than the names.
 NUMBER_MARK = "#"
 
+CALLED = ("driver", "potential_driver")
 _EXPORTED = ("patients", "entropy", "comparison", "groups", "fit", "intervals", "selection")
 _ONLY_DRAWN = ("profile", "recurrence", "density", "qq", "frechet", "curves", "metrics")
 _COUNTS_OF_A_GENE = ("listed", "driver_changes", "driver_patients")
@@ -80,14 +81,23 @@ def _change_columns(ranked: pd.DataFrame, genes: pd.DataFrame) -> Columns:
     is_driver = np.zeros((len(groups) + 1, len(names) + 1), bool)  # -1, for none, is the last
     is_driver[groups.get_indexer(drivers["group"]), names.get_indexer(drivers["gene"])] = True
     rank = _ranks(group)
-    standing = rank / HEAD_START ** is_driver[group, gene].astype(int)
+    in_driver = is_driver[group, gene]
+    standing = _ranks(2 * group + in_driver) / np.where(in_driver, HEAD_START, 1)
     scored, plain = _by_strength(ranked, standing, SCORED_CHANGES)
+    scored = _commonest_calls_first(ranked, scored)
     if len(ranked) > MOST_CHANGES:
         plain = plain[np.argsort(standing[plain])[: max(MOST_CHANGES - len(scored), 0)]]
     name, number = _split_names(ranked["mutation"])
     plain = plain[np.argsort((group[plain] * len(names) + gene[plain] << 32) + number[plain])]
     rows = ranked.drop(columns=["transcript", "mutation"]).assign(name=name, number=number)
     return _columns(rows, scored, plain, []) | {"rank": pd.Series(rank[scored])}
+
+
+def _commonest_calls_first(ranked: pd.DataFrame, rows: Array) -> Array:
+    """Among sure drivers the q-value hardly follows the count, which readers look for."""
+    call = pd.Index(CALLED).get_indexer(ranked["call"].take(rows))
+    count = np.where(call < 0, 0, ranked["observed"].to_numpy()[rows])
+    return rows[np.lexsort((-count, call % (len(CALLED) + 1)))]
 
 
 def _ranks(group: Array) -> Array:
@@ -97,7 +107,7 @@ def _ranks(group: Array) -> Array:
 def _by_strength(table: pd.DataFrame, standing: Array, most: int) -> tuple[Array, Array]:
     """The rows that keep their scores, with every called one among them, and the rest."""
     standing = np.where(table["group"] == POOLED, standing / HEAD_START, standing)
-    standing[table["call"].isin(["driver", "potential_driver"])] = 0
+    standing[table["call"].isin(CALLED)] = 0
     is_scored = standing < (np.partition(standing, most)[most] if len(table) > most else np.inf)
     is_scored |= standing == 0
     return np.flatnonzero(is_scored), np.flatnonzero(~is_scored)

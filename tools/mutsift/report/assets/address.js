@@ -4,22 +4,23 @@ const PARTS = [];
 const A4_WIDTH = 700;
 let address = new URLSearchParams(location.hash.slice(1));
 let isPrinting = false;
+let drawnWidth = 0;
 
 const chosen = (key) => address.get(key) ?? "";
 const chosenGroup = () => (GROUPS.has(chosen("group")) ? chosen("group") : POOLED);
 const groupName = () => (chosenGroup() === POOLED ? "this cohort" : chosenGroup());
-// A hidden frame has no width.
-const pageWidth = () => (isPrinting ? A4_WIDTH : Math.max(byId("overview").clientWidth, 280));
+const pageWidth = () => drawnWidth;
 
 /** If the page has this element, `draw` fills it whenever a key in `reads`, or "width", changes. */
 function part(id, reads, draw) {
   if (byId(id)) PARTS.push({ place: byId(id), reads, draw });
 }
 
-function refresh() {
-  const width = pageWidth();
-  for (const each of PARTS) {
-    const state = JSON.stringify(each.reads.map((key) => (key === "width" ? width : chosen(key))));
+function refresh(parts = PARTS) {
+  // A hidden frame has no width.
+  drawnWidth = isPrinting ? A4_WIDTH : Math.max(byId("overview").clientWidth, 280);
+  for (const each of parts) {
+    const state = JSON.stringify(each.reads.map((key) => (key === "width" ? drawnWidth : chosen(key))));
     if (state !== each.state) each.draw(each.place);
     each.state = state;
   }
@@ -68,15 +69,23 @@ function followAddress() {
     refresh();
     if (chosen("view") !== view) scrollToView();
   });
-  addEventListener("resize", refresh);
+  addEventListener("resize", () => refresh());
   for (const name of ["beforeprint", "afterprint"]) {
     addEventListener(name, () => {
       isPrinting = name === "beforeprint";
       refresh();
     });
   }
+}
+
+/** Section by section, so that the top of the page answers while the rest is drawn. */
+async function drawFirst() {
   // A bare address of a gene means its view.
   if (chosen("gene") && !chosen("view")) address.set("view", "gene");
-  refresh();
-  if (chosen("view")) scrollToView();
+  const wanted = chosen("view");
+  for (const section of document.querySelectorAll("section")) {
+    refresh(PARTS.filter(({ place }) => section.contains(place)));
+    if (section.id === wanted) scrollToView();
+    await new Promise((resume) => setTimeout(resume));
+  }
 }

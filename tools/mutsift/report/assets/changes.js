@@ -90,6 +90,7 @@ listing("unscored", {
   ],
   rows: () => rowsOf("unscored"),
   hint: "Search genes",
+  filters: { "": ["Anywhere"], near: ["In or near a gene", (row) => row.gene] },
   pageSize: 8,
   whyNone: () => "",
   remark: (_, held) => {

@@ -12,9 +12,20 @@ function expanded(text) {
   return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate")));
 }
 
+/** From all the first bytes, then all the second ones, to one number after another. */
+function interleaved(planes, size) {
+  const [bytes, length] = [new Uint8Array(planes.length), planes.length / size];
+  for (let plane = 0; plane < size; plane += 1) {
+    for (let at = 0; at < length; at += 1) bytes[at * size + plane] = planes[plane * length + at];
+  }
+  return bytes.buffer;
+}
+
 async function unpackColumn({ type, cells, labels }) {
   const [buffer, texts] = await Promise.all([expanded(cells).arrayBuffer(), labels && expanded(labels).json()]);
-  return { cells: new globalThis[`${type}Array`](buffer), labels: texts };
+  const Numbers = globalThis[`${type}Array`];
+  const isInOrder = type.startsWith("Float") || Numbers.BYTES_PER_ELEMENT === 1;
+  return { cells: new Numbers(isInOrder ? buffer : interleaved(new Uint8Array(buffer), Numbers.BYTES_PER_ELEMENT)), labels: texts };
 }
 
 /** Rows hold only their number and read the columns on demand, so that a million are cheap. */

@@ -39,7 +39,7 @@ function entropyScatter(all) {
   const lowest = mostFirst(rows.filter((row) => Math.min(...at(row)) < -2), (row) => -Math.min(...at(row)));
   const [x, y] = Object.entries(Z_SCORES).map(([key, title]) => axis("signedLog", title, [-2, 2, ...pluck(rows, key)]));
   const layers = drawn.map((name) => dots(byKind.get(name), at, { ...looks[name], more: { opacity: 0.75 } }, describe));
-  const drawing = plot({ x, y, layers: [layers, captions(lowest.slice(0, 40), at, codonName, 10)], keys: drawn.map((name) => looks[name]), height: 300 });
+  const drawing = plot({ x, y, layers: [layers, captions(lowest.slice(0, 40), at, codonName, 10)], keys: drawn.map((name) => looks[name]), width: Math.min(pageWidth(), 820), height: 320 });
   const caption = "To the left, a codon's changes are unlike the background's. Toward the bottom, few amino acids are favoured.";
   return figure("entropy", drawing, "Likeliness against entropy", caption);
 }

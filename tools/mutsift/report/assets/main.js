@@ -20,19 +20,21 @@ function destination(query) {
   return byId("patients") && /[-_]\d\d|\d{5}/.test(first) ? { "patients.find": query, view: "patients" } : gene;
 }
 
-byId("finder")?.addEventListener("submit", (event) => {
-  event.preventDefault();
-  const query = byId("find").value.trim();
-  if (termsOf(query).length) go(destination(query));
-});
-byId("find")?.addEventListener("input", ({ target, inputType }) => {
-  // Picking a suggestion is no typing, and means "go".
-  const isPicked = [undefined, "insertReplacementText"].includes(inputType) && referenceGene(target.value);
-  if (isPicked) return go(destination(target.value));
-  const genes = target.value.trim() ? genesStartingWith(target.value.trim(), MOST_SUGGESTIONS) : [];
-  return show(byId("suggestions"), genes.map((value) => html("option", { value })));
-});
-byId("group")?.addEventListener("change", ({ target }) => go({ group: target.value === POOLED ? "" : target.value }));
+function listenToHeader() {
+  byId("finder")?.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const query = byId("find").value.trim();
+    if (termsOf(query).length) go(destination(query));
+  });
+  byId("find")?.addEventListener("input", ({ target, inputType }) => {
+    // Picking a suggestion is no typing, and means "go".
+    const isPicked = [undefined, "insertReplacementText"].includes(inputType) && referenceGene(target.value);
+    if (isPicked) return go(destination(target.value));
+    const genes = target.value.trim() ? genesStartingWith(target.value.trim(), MOST_SUGGESTIONS) : [];
+    return show(byId("suggestions"), genes.map((value) => html("option", { value })));
+  });
+  byId("group")?.addEventListener("change", ({ target }) => go({ group: target.value === POOLED ? "" : target.value }));
+}
 
 part("overview", ["group"], () => {
   if (byId("group")) byId("group").value = chosenGroup();
@@ -43,7 +45,9 @@ part("overview", ["group"], () => {
   show(byId("notice"), isLost && html("p", { class: "worries" }, `${chosen("group")} ${cause}, so the whole cohort is shown.`));
 });
 
-unpackTables().then(() => {
+unpackTables().then(async () => {
   followAddress();
+  listenToHeader();
+  await drawFirst();
   document.body.removeAttribute("aria-busy");
 });

@@ -52,7 +52,7 @@ function drawOncoplot(place) {
   const types = byType.size > 1 && byType.size <= PALETTE.length ? [...byType.keys()].sort() : [];
 
   const { row, widestColumn, right, longestName } = ONCOPLOT;
-  const left = 12 + 8 * clamp(largest(pluck(genes, "length")), 5, longestName);
+  const left = 12 + largest(genes.map((gene) => widthOfText(shortened(gene, longestName))), 30);
   const span = Math.min(pageWidth() - left - right, widestColumn * patients.length);
   const x = (at) => left + (at * span) / patients.length;
   const height = row * genes.length + (types.length ? row + 4 : 0);

@@ -109,9 +109,12 @@ listing("patients", {
     column("status", "Finding", "words", "No driver called means only that: a rare driver, or one of a kind that is not scored, goes unseen."),
     column("cancer_type", "Cancer type", "text", "The type of this tumour."),
     column("drivers", "Drivers", "prose", "Its mutations that are called driver in the chosen group."),
-    ...(GROUPS.size > 1
-      ? [column("other_drivers", "Other drivers", "prose", "Among all types, those called only within the tumour's own type. Within a type, those called only in the pool.")]
-      : []),
+    column("other_drivers", "Only in their own type", "prose", "Mutations that are called driver within the tumour's type, and not in the pool.", {
+      when: () => GROUPS.size > 1 && chosenGroup() === POOLED,
+    }),
+    column("other_drivers", "Only in the pool", "prose", "Mutations that are called driver in all types together, and not within this one.", {
+      when: () => chosenGroup() !== POOLED,
+    }),
     column("note", "Note", "words", "Whether a sample is hypermutated, or why it was left out."),
     ...extra(column("samples", "Samples", "prose", "The samples of this patient and type.")),
   ],
@@ -121,7 +124,7 @@ listing("patients", {
   filters: {
     "": ["Everyone"],
     driver: ["With a driver", withVerdict("driver")],
-    ...(GROUPS.size > 1 && { other: ["With other drivers only", withVerdict("own", "pool")] }),
+    ...(GROUPS.size > 1 && { other: ["With a driver only in their type, or only in the pool", withVerdict("own", "pool")] }),
     none: ["With no driver called", withVerdict("none")],
     out: ["Left out", withVerdict("out")],
   },

@@ -7,13 +7,14 @@ const [INK, SOFT, PALE] = ["#1f2428", "#59636b", "#d5d9dc"];
 const PALETTE = [BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, YELLOW, "#332288"];
 const callColour = remembered((call) => getComputedStyle(document.body).getPropertyValue(`--${call}`).trim());
 
-const LETTER_WIDTH = 6.6;
+const FONT = { "font-family": "Helvetica, Arial, sans-serif", "font-size": 11.5 };
 const LONGEST_LABEL = 26;
 const POINTER_REACH = 20;
 const GALLERY_GAP = 32;
 
 const halfWidth = () => (pageWidth() < A4_WIDTH ? pageWidth() : Math.floor((pageWidth() - GALLERY_GAP) / 2));
-const widthOfText = (text) => LETTER_WIDTH * String(text).length;
+const ruler = Object.assign(html("canvas").getContext("2d"), { font: `${FONT["font-size"]}px ${FONT["font-family"]}` });
+const widthOfText = (text) => Math.ceil(ruler.measureText(text).width);
 const tidy = (length) => Math.round(length * 100) / 100;
 
 const label = (x, y, text, anchor = "start", more = {}) =>
@@ -51,7 +52,7 @@ function legend(keys, left, top, width) {
       ? path([segment(x, y + 9, x + 14, y + 9)], stroke(key.colour, 1.6, key.dashes))
       : marks([[x + 7, y + 9]], { ...key, size: 4.5, more: {} });
     const both = [sign, faintLabel(x + 18, y + 13, text)];
-    x += widthOfText(text) + 24;
+    x += widthOfText(text) + 30;
     return both;
   });
   return { drawn, height: keys.length ? y - top + 20 : 0 };
@@ -60,8 +61,7 @@ function legend(keys, left, top, width) {
 function chart(width, height, keys, left, ...children) {
   const below = legend(keys, width < 500 ? 4 : left, height, width);
   const whole = height + below.height;
-  const font = { "font-family": "Helvetica, Arial, sans-serif", "font-size": 11.5, fill: INK };
-  const frame = { width, height: whole, viewBox: `0 0 ${width} ${whole}`, role: "img", ...font };
+  const frame = { width, height: whole, viewBox: `0 0 ${width} ${whole}`, role: "img", fill: INK, ...FONT };
   return svg("svg", frame, svg("rect", { width, height: whole, fill: "#fff" }), children, below.drawn);
 }
 
@@ -147,7 +147,7 @@ function plot({ x: across, y: up, layers, keys = [], width = halfWidth(), height
   const x = scale(across, left, right);
   const steps = placedTicks(across, x, right - left, 44);
   const longest = largest(pluck(steps, "text").map(widthOfText), 0);
-  const isTurned = across.hasNames && longest > (right - left) / steps.length;
+  const isTurned = across.hasNames && longest + 4 > (right - left) / steps.length;
   const floor = base + below + (isTurned ? longest + 10 : 22);
   const spots = [];
   const drawing = chart(

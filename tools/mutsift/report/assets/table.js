@@ -78,7 +78,7 @@ class Listing {
   choose() {
     const query = this.get("find").trim();
     this.all = this.rows();
-    this.present = this.columns.filter(({ key }) => key in (this.all[0] ?? {}));
+    this.present = this.columns.filter(({ key, when = () => true }) => key in (this.all[0] ?? {}) && when());
     this.filter.value = Object.hasOwn(this.filters, this.get("show")) ? this.get("show") : "";
     const tests = [this.filters[this.filter.value]?.[1], query && this.test(query)].filter(Boolean);
     const rows = tests.reduce((left, test) => left.filter(test), this.all);
