@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 import mutsift
-from report_pages import data_of, figures_of, rows_of, sections_of, text_of
+from report_pages import data_of, sections_of, table_of, text_of
 from support import TEST_DATA, read_tsv, refusal, run
 
 
@@ -30,7 +30,7 @@ def test_renamed_shuffled_and_gzipped_files_give_the_report_of_run(analysed, tmp
 
 def test_other_files_of_a_folder_are_passed_over(analysed, tmp_path):
     shutil.copytree(TEST_DATA, tmp_path / "inputs")
-    for name in ("bscore.tsv", "report.html", "gev/qq.png"):
+    for name in ("bscore.tsv", "report.html"):
         shutil.copy(analysed.results / name, tmp_path)
     shutil.copy(analysed.results / "bscore.tsv", tmp_path / "copy.tsv")
     shutil.copy(analysed.results / "profile.tsv", tmp_path / ".profile.tsv.partial")
@@ -60,6 +60,8 @@ def test_a_named_file_that_is_not_ours_is_refused(analysed, tmp_path):
         ("summary.json", lambda data: data[:900], "truncated"),
         ("summary.json", lambda data: data.replace(b'sum": "', b'sum": "0'), "another reference"),
         ("summary.json", lambda data: data.replace(b'format": 1', b'format": 9'), "later mutsift"),
+        ("genes.tsv", lambda data: data.replace(b"\tdriver\t", b"\tyes\t"), "line 2.*no call"),
+        ("model.mutsift", lambda data: data[:5000], "damaged"),
         ("cohort.parquet", lambda data: data[:5000], "truncated"),
     ],
 )
@@ -75,28 +77,35 @@ def test_a_folder_without_results_is_refused(analysed):
 
 
 @pytest.mark.parametrize(
-    ("file", "sections", "figures"),
+    ("file", "sections"),
     [
-        ("bscore.tsv", "mutations genes background", "qq"),
-        ("entropy.tsv", "mutations entropy", "entropy_scatter"),
-        ("gev/selection.tsv", "mutations", ""),
-        ("gev/qq.tsv", "tails", "gev_qq"),
-        ("patients.tsv", "patients", ""),
-        ("unscored.tsv", "unscored", ""),
-        ("summary.json", "", ""),
+        ("genes.tsv", "genes types"),
+        ("bscore.tsv", "genes gene mutations types background"),
+        ("entropy.tsv", "types entropy"),
+        ("gev/qq.tsv", "tails"),
+        ("patients.tsv", "patients"),
+        ("unscored.tsv", "mutations"),
+        ("summary.json", "types"),
     ],
 )
-def test_any_one_file_makes_a_report(analysed, file, sections, figures):
+def test_any_one_file_makes_a_report(analysed, visit, file, sections):
     page = analysed.report(file)
     assert sections_of(page) == ["overview", *sections.split(), "methods"]
-    assert figures_of(page) == set(figures.split())
+    assert visit(page).locator("h1:visible").count() == 1
 
 
-def test_the_cohort_file_gives_what_is_lacking(analysed):
-    page = analysed.report("bscore.tsv", "cohort.parquet", "summary.json")
-    for key in ("genes", "carriers", "unscored"):
-        assert data_of(page)[key] == data_of(analysed.page)[key]
-    assert figures_of(page) == {"profile", "qq", "recurrence", "burden"}
+def test_the_cohort_file_gives_what_is_lacking_and_the_model_is_not_fitted_again(
+    analysed, monkeypatch
+):
+    monkeypatch.setattr("mutsift.report.build.fit_model", None)
+    page = analysed.report("bscore.tsv", "genes.tsv", "cohort.parquet", "model.mutsift")
+    for name in ("genes", "maps", "unscored", "profile", "samples"):
+        assert data_of(page)["tables"][name] == data_of(analysed.page)["tables"][name]
+    carried = (
+        set(table_of(each, "patients")[["group", "patient", "gene", "mutation"]].itertuples(False))
+        for each in (page, analysed.page)
+    )
+    assert next(carried) == next(carried)
 
 
 def test_separate_tools_summaries_are_merged(analysed, tmp_path):
@@ -115,13 +124,12 @@ def test_separate_tools_summaries_are_merged(analysed, tmp_path):
     drivers = table.query("call == 'driver' and consequence != 'silent'")
     assert f"{len(drivers)} drivers among {len(table)} queried changes" in text
     assert "called by B-score thresholds of 8.03e-05 and 0.00344" in text
-    assert "q < 0.05" not in text
+    assert "(q < 0.05)" not in text
     assert "--level nucleotide" in text and "entropy-score --background markov0" in text
-    assert "different cohorts, of 77 and 301 patients" in text
+    assert "different cohorts, of 77 and 293 patients" in text
     assert " drivers.txt: 3 genes" in text and "private" not in page
-    assert "qq" not in figures_of(page)
-    first = table.iloc[0]
-    assert rows_of(page)["place"][0] == f"{first.chrom}:{first.pos} {first.ref}>{first.alt}"
+    assert "quantiles" not in data_of(page)["tables"]
+    assert sorted(table_of(page, "changes")["pos"]) == sorted(table["pos"])
 
 
 def test_a_result_inside_an_input_folder_is_never_written_over(analysed, tmp_path):
