@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 from ensembl_mirror import serve_build
@@ -57,6 +58,25 @@ def test_the_tutorial_runs(tmp_path):
     assert shown[:2] == ["gene\tmutation\tobserved\tpatients", "BRAF\tp.V600E\t287\t492"]
     assert set(read_tsv(tmp_path / "answers.tsv")["mutation"]) == {"p.K601E", "p.R175H"}
     assert len(read_tsv(tmp_path / "braf.tsv")) > 5_000
+
+
+@needs_real_data
+def test_the_patient_tutorial_runs(tmp_path, grch37_reference):
+    """On the study's lung adenocarcinomas and melanomas, which keeps it quick."""
+    source, study = REAL_DATA / "cohorts" / "msk-impact", tmp_path / "msk_impact_2017"
+    read = {"sep": "\t", "comment": "#", "dtype": str}
+    sheet = pd.read_csv(source / "MSK-IMPACT-2017.clinical_sample.txt.gz", **read)
+    sheet = sheet.query("ONCOTREE_CODE in ['LUAD', 'SKCM']")
+    maf = pd.read_csv(source / "MSK-IMPACT-2017.maf.gz", **read)
+    maf = maf[maf["Tumor_Sample_Barcode"].isin(sheet["SAMPLE_ID"])]
+    for name, table in {"data_mutations.txt": maf, "data_clinical_sample.txt": sheet}.items():
+        write(study / name, table.to_csv(sep="\t", index=False))
+    write(tmp_path / "tumour.vcf", vcf_text("", "12 25398284 . C T . PASS ."))
+    (tmp_path / "GRCh37.ref").symlink_to(grch37_reference)
+    run_in_shell("\n".join(blocks("docs/patient.md", "bash")), tmp_path)
+    assert set(read_tsv(tmp_path / "names.tsv")["call"]) == {"driver"}
+    (row,) = read_tsv(tmp_path / "tumour.tsv").itertuples()
+    assert (row.gene, row.mutation, row.group, row.call) == ("KRAS", "p.G12D", "LUAD", "driver")
 
 
 @needs_real_data
