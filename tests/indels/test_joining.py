@@ -42,6 +42,7 @@ def names(cohort):
         # The deletion could be spelled beside the SNV.
         ([(10, "AAA", "-"), (18, "G", "T")], ["p.K5_K6delinsN"]),
         ([(10, "A", "-"), (12, "-", "A")], ["p.K6fs", "p.L7fs"]),
+        ([(4, CDS[3:33], "-"), (19, "C", "A")], ["p.G2_H11del", "p.L7M"]),
         ([(34, "T", "-"), (34, "-", "C")], ["p.W12R"]),
     ],
 )

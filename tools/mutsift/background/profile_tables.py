@@ -32,7 +32,7 @@ _SIGPROFILER_ORDER = np.argsort(CHANNELS)
 _MUTAGENE_ORDER = np.argsort([label[0] + label[6] + label[2:5] for label in CHANNELS])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Profiles:
     """The profile of the pooled cohort, `all`, and of each cancer type."""
 
@@ -40,6 +40,9 @@ class Profiles:
     by_group: dict[str, Profile]
     summary: dict[str, Any]
     noncoding: "Noncoding | None" = None
+
+    def __repr__(self) -> str:
+        return f"<Profiles of {some_of(self.by_group)}>"
 
     @cached_property
     def arrow(self) -> pa.Table:

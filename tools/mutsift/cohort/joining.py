@@ -16,6 +16,8 @@ from mutsift.reference.sequences import Sequences
 
 # The same reads show both parts of one event, so their fractions all but agree.
 MOST_VAF_RATIO, VAF_NOISE = 2, 0.05
+# Misaligned reads add calls near the ends of a deletion. One further in is on the other allele.
+DEEPEST_OVERLAP = 12
 _BASE_OF_ALLELE = {letter: code for code, letter in enumerate(BASES)}
 
 
@@ -127,9 +129,10 @@ def _clusters(
     is_linked = ~run_starts(sample[rows]) & run_starts(calls.start, calls.end)
     is_linked &= run_starts(low[rows], high[rows], calls.is_plain)
     is_linked &= _may_share_a_molecule(*(variants[c].to_numpy()[rows] for c in ("vaf", "phase")))
+    is_near_start = low[rows] - np.roll(low[rows], 1) <= DEEPEST_OVERLAP
     while True:
         gap = low[rows] - _reach_before(high[rows], np.cumsum(~is_linked))
-        is_close = gap <= 0
+        is_close = (gap <= 0) & (is_near_start | (gap >= -DEEPEST_OVERLAP))
         is_close[gap == 1] = _share_a_codon(reference, low[rows[gap == 1]] - 2)
         # Cutting one link may take away the reach on which a later one rested.
         if is_close[is_linked].all():

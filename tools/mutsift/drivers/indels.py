@@ -78,7 +78,7 @@ class IndelScores:
         return (events.level == "codon") & (events.twin >= 0) & (self.observed_for(events) == 0)
 
     def columns(self, events: Events) -> dict[str, Any]:
-        """The table's numbers, `log_pvalue` and `driver_share`."""
+        """The table's numbers but for the verdict, and `log_pvalue`."""
         own = self._counts(events)
         columns = self._bscores(events, own)
         seen = self.seen[events.level]
@@ -97,13 +97,10 @@ class IndelScores:
             "pvalue": np.exp(log_pvalue),
             "log_pvalue": log_pvalue,
             **dict(zip(COLUMNS, _selection(counts, prior), strict=True)),
-            "driver_share": driver_share(
-                counts.observed, counts.expected, counts.dispersion, prior
-            ),
         }
 
     def share(self, events: Events, is_wanted: Array) -> Array:
-        """`driver_share` alone, and 0 where it is not wanted."""
+        """Each event's `driver_share`, and 0 where it is not wanted."""
         share, proteins = np.zeros(len(events)), events.take(is_wanted).as_proteins()
         prior = self._recalled(proteins, self.priors, self.estimate_priors)
         share[is_wanted] = driver_share(*self._counts(proteins)[1:], prior)
