@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import mutsift
-from mutsift.drivers.genes.table import GeneScores, score_genes
+from mutsift.drivers.genes.table import score_genes
 from mutsift.effects.effects import Effects
 from mutsift.figures.canvas import render
 from mutsift.figures.genes import draw_genes
@@ -56,8 +56,9 @@ def test_qvalues_correct_for_every_gene(cohort):
 
 def test_the_whole_model_has_the_same_genes(cohort):
     model = mutsift.fit_model(cohort, per_type=True)
-    of_model = GeneScores.of({name: fit.genes for name, fit in model.groups.items()})
-    pd.testing.assert_frame_equal(of_model.table, score_genes(cohort, per_type=True).table)
+    of_model, fitted = score_genes(cohort, model=model), score_genes(cohort, per_type=True)
+    pd.testing.assert_frame_equal(of_model.table, fitted.table)
+    assert of_model.summary == fitted.summary
 
 
 def test_effects_describe_a_gene_and_change_no_call(cohort, scores):

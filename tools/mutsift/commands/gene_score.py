@@ -5,6 +5,7 @@ from pathlib import Path
 from mutsift.commands import options
 from mutsift.commands.bscore import effects_option, read_effects_option
 from mutsift.commands.framework import Job, executable
+from mutsift.commands.model_options import fitted_model_option, open_fitted_model
 from mutsift.commands.options import FigureFile, figure_options
 
 
@@ -16,6 +17,7 @@ from mutsift.commands.options import FigureFile, figure_options
 @options.per_type_option
 @options.genes_option
 @effects_option
+@fitted_model_option
 @options.cohort_options
 def command(
     job: Job,
@@ -28,6 +30,7 @@ def command(
     per_type_if_several: bool,
     genes: str | None,
     effects: Path | None,
+    model: Path | None,
 ) -> None:
     """Find the genes under selection, with their dN/dS, expected drivers and role."""
     from mutsift.cohort.read import cohort_summary
@@ -36,7 +39,8 @@ def command(
     cohort = mutations.read(reference)
     per_type |= per_type_if_several and cohort.has_several_types
     known = read_effects_option(effects, cohort.reference)
-    scores = score_genes(cohort, per_type=per_type, genes=genes, effects=known)
+    fitted = open_fitted_model(model, cohort, per_type)
+    scores = score_genes(cohort, per_type=per_type, genes=genes, effects=known, model=fitted)
     job.outputs.write_table(output, scores.arrow)
     if figure is not None:
         from mutsift.figures.genes import draw_genes

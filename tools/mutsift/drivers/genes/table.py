@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,9 @@ from mutsift.io.lists import gene_names
 from mutsift.io.sources import PathLike
 from mutsift.reference.changes import Changes, labelled
 from mutsift.runtime import track
+
+if TYPE_CHECKING:
+    from mutsift.drivers.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -70,19 +73,32 @@ def score_genes(
     per_type: bool = False,
     genes: PathLike | Iterable[str] | None = None,
     effects: Effects | None = None,
+    model: "Model | None" = None,
 ) -> GeneScores:
-    """The arguments are the options of `gene-score`; `genes` may also be a list of names."""
+    """The arguments are the options of `gene-score`; `genes` may also be a list of names.
+
+    `model` is the cohort's `fit_model`, whose groups are all listed.
+    """
     if isinstance(genes, str | os.PathLike):
         genes = gene_names(genes)
     rows = None if genes is None else cohort.reference.find_genes(genes)
-    tests: dict[str, GeneTests] = {}
-    for group in track(cohort.groups(per_type), "Fitting", 1 + per_type * len(cohort.fitted_types)):
-        pooled = tests[cohort.name].background if tests else None
-        tests[group.name] = fit_genes(group, fit_backgrounds(group, pooled=pooled))
+    if model is None:
+        tests = _fit_groups(cohort, per_type)
+    else:
+        tests = {name: fit.genes for name, fit in model.groups.items()}
+        effects = effects or model.pooled.selection.effects
     scores = GeneScores.of(tests, rows, effects)
     for message in scores.summary[cohort.name]["notes"]:
         log.warning(message)
     return scores
+
+
+def _fit_groups(cohort: Cohort, per_type: bool) -> dict[str, GeneTests]:
+    tests: dict[str, GeneTests] = {}
+    for group in track(cohort.groups(per_type), "Fitting", 1 + per_type * len(cohort.fitted_types)):
+        pooled = tests[cohort.name].background if tests else None
+        tests[group.name] = fit_genes(group, fit_backgrounds(group, pooled=pooled))
+    return tests
 
 
 def gene_table(
