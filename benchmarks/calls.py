@@ -32,7 +32,9 @@ from driver_cohorts import (
     with_germline,
     with_selection,
 )
+from mutsift.drivers.backgrounds import fit_backgrounds
 from mutsift.drivers.calls import DRIVER
+from mutsift.drivers.genes.fit import fit_genes
 from mutsift.drivers.scores import score_changes
 from mutsift.drivers.strengths import evidence_for
 from mutsift.reference.changes import Changes
@@ -68,10 +70,12 @@ def fitted(cohort):
 
 def has_a_call(cohort):
     """A driver gene or change, silent ones included."""
-    fit = fitted(cohort)
-    facts = fit.verdicts.summary("codon")
-    changes = facts["calls"]["driver"] + facts["silent_calls"]["driver"]
-    return bool(changes or (fit.genes.qvalue < DRIVER).any())
+    genes = fit_genes(cohort, fit_backgrounds(cohort))
+    # No change is likelier than its gene, and a driver is likelier than not.
+    if genes.is_driver.any() or genes.probability.max() < 0.5:
+        return bool(genes.is_driver.any())
+    facts = fitted(cohort).verdicts.summary("codon")
+    return bool(facts["calls"]["driver"] + facts["silent_calls"]["driver"])
 
 
 def null_cohorts(reference, seed, rounds, most):
@@ -286,7 +290,9 @@ def parse(arguments=None):
     parser.add_argument("--data", type=Path, help="holds cohorts/ and truth/")
     parser.add_argument("--plot", type=Path, help="of the halves")
     parser.add_argument("--genes", type=int, default=600, help="of the simulated genome")
-    parser.add_argument("--rounds", type=int, default=100, help="null cohorts of each kind")
+    parser.add_argument(
+        "--rounds", type=int, default=100, help="cohorts of each kind (at most 3 in calibration)"
+    )
     parser.add_argument("--most", type=int, default=10_000, help="patients in a simulated cohort")
     parser.add_argument("--tiny", action="store_true", help="a few seconds of the simulations")
     options = parser.parse_args(arguments)

@@ -88,14 +88,12 @@ class Verdicts:
 
     def share(self, changes: Changes) -> Array:
         """That of the protein change; 0 in an unselected gene, and where nobody was sequenced."""
-        members, counts = (
-            np.flatnonzero(self.gene_probability[changes.gene]),
-            self.background.counts,
-        )
+        counts = self.background.counts
+        members = np.flatnonzero(self.gene_probability[changes.gene])
         asked, seen = protein_changes(changes.take(members)), counts.seen["codon"]
-        rows = rows_in_genes(
-            seen, np.bincount(asked.gene, minlength=len(self.gene_probability)) > 0
-        )
+        # The recurrent changes of these genes are judged too, since `in_order` goes by them.
+        is_asked = np.bincount(asked.gene, minlength=len(self.gene_probability)) > 0
+        rows = rows_in_genes(seen, is_asked)
         recurrent = seen.ids[rows[counts.observed["codon"][rows] > 1]]
         ids, place = np.unique(np.append(asked.ids, recurrent), return_inverse=True)
         judged = replace(asked, ids=ids)
@@ -138,15 +136,14 @@ def fit_verdicts(
     strengths = fit_strengths(plain, gene_probability)
     places = Places.of(cohort, background, reads, gene_probability >= LIKELY)
     verdicts = Verdicts(selection, gene_probability, strengths, reads, places)
+    without_effects = replace(verdicts, selection=plain)
     expected = background.by_gene.sum(axis=0)
     ratio = float(expected.sum() / expected[Impact.SILENT] - 1) if background.has_silent else 0
 
     callers, facts = {}, {}
     for level, others in events.items():
         # Effects only move changes along the list, so a gene without them keeps its calls.
-        probability, is_silent, is_isolated, decoys = _seen(
-            replace(verdicts, selection=plain), *others
-        )
+        probability, is_silent, is_isolated, decoys = _seen(without_effects, *others)
         callers[level] = Caller.fit(probability[~is_silent], decoys, ratio)
         if selection.effects is not None:
             probability, is_silent, is_isolated, _ = _seen(verdicts, *others)
