@@ -19,7 +19,7 @@ def maf():
 def test_the_committed_files_are_what_the_code_makes(tmp_path):
     write_demo_inputs(tmp_path)
     made = [path for path in tmp_path.rglob("*") if path.is_file()]
-    assert len(made) == 11
+    assert len(made) == 12
     for path in made:
         committed = TEST_DATA / path.relative_to(tmp_path)
         assert path.read_bytes() == committed.read_bytes(), (

@@ -62,7 +62,7 @@ def bundled_rates() -> Array:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class IndelBackground:
-    """Without selection, an event's count is negative binomial: `predict` gives its parameters.
+    """Without selection, an event's count is negative binomial, around `mutability * exposure`.
 
     The counts by gene (gene x `TRUNCATING`, `INFRAME`) are of distinct indels, each once however
     many patients have it. So a slippery repeat adds at most 1 to `observed`, and to `expected`.
@@ -119,11 +119,6 @@ class IndelBackground:
     def total_dispersion(self) -> Array:
         """Of an event's rate: its gene's share of it is not known."""
         return combined(self.dispersion, self.gene_dispersion[TRUNCATING])
-
-    def predict(self, events: Events) -> tuple[Array, Array]:
-        """Each event's expected count and its dispersion."""
-        expected = self.mutability(events) * self.exposure(events.site)
-        return expected, np.full(len(events), self.total_dispersion)
 
     def summary(self) -> dict[str, object]:
         return {

@@ -35,6 +35,7 @@ from mutsift.simulation.mutation_files import (
 
 SEED = 1
 MUTATED_PATIENTS, UNMUTATED_PATIENTS, VCF_PATIENTS = 294, 6, 3
+CODONS_WITH_EFFECTS = 60
 CANCER_TYPES = (
     CancerType("colon", AGEING, burden=7, spread=0.6, indels=0.03, repair_deficient=0.15),
     CancerType("lung", SMOKING, burden=9, spread=0.6, indels=0.02),
@@ -59,6 +60,7 @@ class DemoInputs:
     drivers: Path
     truth: Path
     query: Path
+    effects: Path
     vcfs: tuple[Path, ...]
 
 
@@ -74,6 +76,7 @@ def write_demo_inputs(folder: Path) -> DemoInputs:
         drivers=folder / "drivers.txt",
         truth=folder / "truth.tsv",
         query=folder / "query.tsv",
+        effects=folder / "effects.tsv",
         vcfs=tuple(folder / "vcf" / f"V{number + 1}.vcf" for number in range(VCF_PATIENTS)),
     )
     random = generator_for(SEED, "demo")
@@ -102,6 +105,7 @@ def write_demo_inputs(folder: Path) -> DemoInputs:
         outputs.write_text(paths.drivers, "\n".join(sorted(set(planted["gene"]))) + "\n")
         outputs.write_table(paths.truth, truth)
         outputs.write_table(paths.query, truth[SITE])
+        outputs.write_table(paths.effects, _effects(reference, cohort.planted["gene"][0]))
         calls = annotate(reference, further.mutations, random).groupby(_SAMPLE)
         for path, (_, rows) in zip(paths.vcfs, calls, strict=True):
             rows.loc[rows["t_alt_count"].idxmin(), "FILTER"] = "weak_evidence"
@@ -265,6 +269,15 @@ def _truth(
     ids = np.union1d(drivers, passengers["substitution"].to_numpy()[is_usable][first])
     table = pa.table(Changes(reference, ids).columns()).to_pandas()[["gene", "mutation", *SITE]]
     return table.assign(label=np.where(np.isin(ids, drivers), "driver", "passenger"))
+
+
+def _effects(reference: Reference, gene: str) -> pd.DataFrame:
+    """Random scores for the missense changes at the start of a gene."""
+    sites = reference.sites_of(reference.gene_rows([gene]))[: 3 * CODONS_WITH_EFFECTS]
+    changes = Changes.possible_at(reference, sites, "codon")
+    changes = changes.take(changes.consequence == MISSENSE)
+    scores = generator_for(SEED, "effects").normal(size=len(changes)).round(2)
+    return pd.DataFrame({"gene": gene, "mutation": changes.names().to_pylist(), "score": scores})
 
 
 if __name__ == "__main__":
