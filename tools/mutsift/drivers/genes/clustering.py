@@ -19,6 +19,8 @@ from mutsift.reference.codons import SLOTS, Impact
 REACHES = (0, 3, 12)
 # Coverage and repair vary along a gene: the variance of a region's rate beyond its sites' own.
 REGION_DISPERSION = 0.1
+# Beside a region's own silent changes, its gene's rate weighs as much as this many.
+LOCAL_WEIGHT = 5
 
 _DEVIATES = np.arange(-3, 14, 0.5)
 _LOG_DENSITY = -(_DEVIATES**2) / 2 - special.logsumexp(-(_DEVIATES**2) / 2)
@@ -143,11 +145,32 @@ def _regions(
     end = np.minimum(codon[rows] + reach + 1, bounds[gene + 1])
     sites, region = expand_ranges(start * 3, (end - start) * 3)
     possible = Changes.possible_at(reference, sites, "nucleotide")
-    rates = np.nan_to_num(background.before_gene_factor(possible)) * (possible.impact == impact)
-    is_hit = -np.expm1(-rates.reshape(-1, 3) * level[gene[region], None]).sum(axis=1)
+    rates = np.nan_to_num(background.before_gene_factor(possible)).reshape(-1, 3)
+    impacts = possible.impact.reshape(-1, 3)
+    level = level[gene]
+    if impact != Impact.SILENT:
+        silent_rate = np.bincount(region, (rates * (impacts == Impact.SILENT)).sum(axis=1))
+        level = level * _local_factor(background, gene, start, end, silent_rate)
+    is_hit = -np.expm1(-rates * (impacts == impact) * level[region, None]).sum(axis=1)
     hits, squares = (np.bincount(region, is_hit**power, len(rows)) for power in (1, 2))
     variance = REGION_DISPERSION + site_dispersion(background) * squares / hits**2
     return centres.evidence(rows, near[rows], hits / centres.in_gene[gene], variance)
+
+
+def _local_factor(
+    background: Background, gene: Array, start: Array, end: Array, silent_rate: Array
+) -> Array:
+    """How much more than their gene these stretches of codons mutate, by their silent changes.
+
+    A well-covered exon, or one that a more mutable gene shares, gathers every kind of change.
+    """
+    seen = background.counts.seen["nucleotide"]
+    first, last = np.searchsorted(seen.ids, [start * SLOTS, end * SLOTS])
+    entry, stretch = expand_ranges(first, last - first)
+    is_silent = seen.impact[entry] == Impact.SILENT
+    found = np.bincount(stretch, background.capped[entry] * is_silent, len(gene))
+    expected = silent_rate * background.silent_scale * background.gene_factor[gene]
+    return np.maximum((LOCAL_WEIGHT + found) / (LOCAL_WEIGHT + expected), 1)
 
 
 def _within(places: Array, weight: Array, reach: int) -> Array:
