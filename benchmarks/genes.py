@@ -8,7 +8,7 @@ power   planted genes that are found, and false ones beside them
 tcga    calls that are in Bailey's list, beside dNdScv's; to report, never to choose a model by
 dnds    dN/dS against dNdScv's, where counts are large
 clones  the genes that are called in normal skin
-speed   CPU time and memory of the whole command, for some TCGA types
+speed   CPU time of the whole command, for some TCGA types
 """
 
 import argparse
@@ -130,8 +130,8 @@ def speed(options):
             _, status, usage = os.wait4(process.pid, 0)
         if status:
             sys.exit(f"gene-score failed on {path}")
-        rows[name] = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-    return pd.DataFrame(rows.values(), pd.Index(rows, name="cohort"), ["cpu_seconds", "peak_mb"])
+        rows[name] = usage.ru_utime + usage.ru_stime
+    return pd.DataFrame(rows.values(), pd.Index(rows, name="cohort"), ["cpu_seconds"])
 
 
 PARTS = {part.__name__: part for part in (null, power, tcga, dnds, clones, speed)}
