@@ -181,7 +181,7 @@ def test_residues_that_agree_by_chance_under_another_numbering_are_not_applied(r
     assert account["skipped"]["other_isoform"] > 0
 
 
-def test_every_row_is_used_or_counted_under_a_reason(reference, scores, tmp_path):
+def test_every_row_is_used_or_counted_under_a_reason(reference, tmp_path, caplog):
     names = every_change(reference)[1].query("gene == 'WHSC1' and consequence == 'missense'")
     good = names["mutation"].str[2:].iloc[::30].tolist()[:8]
     spelled = [f"p.{good[0]}", f" {good[1].lower()} ", f"NP_01.2:p.({good[2]})", *good[3:]]
@@ -197,6 +197,7 @@ def test_every_row_is_used_or_counted_under_a_reason(reference, scores, tmp_path
     check(effects, pd.DataFrame({"gene": "WHSC1", "mutation": good, "score": [*range(7), 8]}))
     skipped = {"no_score": 1, "not_in_reference": 1, "not_missense": 6, "other_residue": 1}
     assert account == {"rows_read": len(rows), "rows_used": 9, "skipped": skipped}
+    assert "not in the reference: NOSUCH" in caplog.text
 
 
 @pytest.mark.parametrize(

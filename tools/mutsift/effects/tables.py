@@ -15,7 +15,7 @@ from mutsift.arrays import Array, expand_ranges, run_starts, stable_order
 from mutsift.cohort.placement import MAX_MISMATCH_RATE
 from mutsift.effects.effects import COLUMN_OF_AMINO_ACID, COLUMN_OF_ENTRY, COLUMNS, Effects
 from mutsift.effects.formats import NONE, Block, Places, Substitutions, read_blocks
-from mutsift.errors import InputError, counted
+from mutsift.errors import InputError, counted, warn_of
 from mutsift.io.sources import TableLike, name_of
 from mutsift.reference import codons
 from mutsift.reference.changes import Changes
@@ -75,7 +75,15 @@ def effects_from_table(
     name = name_of(path)
     is_wanted = np.zeros(len(reference.genes), bool)
     is_wanted[slice(None) if genes is None else genes] = True
-    place = partial(_place, reference, is_wanted, cache(partial(_genes_named, reference)))
+    unknown: set[str] = set()
+
+    @cache
+    def genes_named(protein: str) -> list[int]:
+        if not (rows := _genes_named(reference, protein)):
+            unknown.add(protein)
+        return rows
+
+    place = partial(_place, reference, is_wanted, genes_named)
     blocks, fates = [], np.zeros(len(FATES), np.int64)
     for block in in_threads(place, read_blocks(path, score_column)):
         fates += block.fates
@@ -97,6 +105,8 @@ def effects_from_table(
         cause = f"no gene has two missense changes with different scores: {told}"
         raise InputError(cause, "Give scores for the reference's species and proteins", path=name)
     log.info(f"{name}: {told}.")
+    if unknown := unknown - {""}:
+        warn_of(log, f"{name}: these genes or proteins are not in the reference", sorted(unknown))
     if misnumbered := tally["other_residue"] + tally[OTHER_ISOFORM]:
         log.warning(
             f"{name}: {counted(misnumbered, 'row')} left out, because the reference's protein has "
