@@ -14,6 +14,7 @@ from mutsift.extremes.group import FitSettings
 from mutsift.extremes.results import fit_extremes
 from mutsift.reference.changes import Changes
 from mutsift.reference.storage import open_reference
+from support import TEST_DATA
 
 GENE, OTHER_GENE = "GENE04", "GENE13"
 PATIENTS = 40
@@ -167,3 +168,19 @@ def test_unusable_driver_files_are_refused(tmp_path, reference, missense, text, 
     (tmp_path / "drivers").write_text(text.format(**missense[0]))
     with pytest.raises(InputError, match=message):
         read_drivers(tmp_path / "drivers", reference)
+
+
+def test_a_type_has_the_same_fit_alone_and_in_a_pool(toy_reference):
+    reference = mutsift.open_reference(toy_reference)
+    pool = mutsift.read_cohort(
+        TEST_DATA / "cohort.maf", reference, samples=TEST_DATA / "samples.tsv"
+    )
+    name, genes = pool.fitted_types[0], reference.genes["gene"].tolist()
+    alone = pool.subset((pool.samples["cancer_type"] == name).to_numpy(), "all")
+    settings = FitSettings(resamples=0, draws=40)
+    apart, pooled = (
+        fit_extremes(cohort, drivers, settings).tables["sites"].set_index("group")
+        for cohort, drivers in ((alone, genes[::2]), (pool, {"all": genes, name: genes[::2]}))
+    )
+    assert len(apart.loc[name]) > 1 and apart.loc[name].equals(pooled.loc[name])
+    assert not set(pooled.loc["all", "gene"]) <= set(genes[::2])

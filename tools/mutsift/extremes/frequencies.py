@@ -3,7 +3,7 @@
 import logging
 import math
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -170,10 +170,12 @@ def larger_ranks(values: Array) -> Array:
     return len(values) - np.searchsorted(np.sort(values), values)
 
 
-def top_sites(sites: pd.DataFrame, group: str, last_rank: int) -> pd.DataFrame:
+def top_sites(sites: pd.DataFrame, group: str, last_rank: int) -> dict[str, Any]:
     """Those of a group's sorted sites that the paper's rank rule keeps, numbered from 1."""
     rank = larger_ranks(sites["mfat"].to_numpy())
-    return sites.assign(group=group, site=np.arange(len(sites)) + 1, rank=rank)[rank <= last_rank]
+    kept = np.flatnonzero(rank <= last_rank)
+    columns = {name: column.to_numpy()[kept] for name, column in sites.items()}
+    return columns | {"group": group, "site": kept + 1, "rank": rank[kept]}
 
 
 def read_values(source: TableLike) -> Array:

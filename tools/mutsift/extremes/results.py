@@ -72,7 +72,7 @@ def fit_extremes(
         sites = recurrent_sites(group, own, settings.clonal)
         last_rank = settings.top if group is cohort else settings.top_per_type
         parts.append(kept := top_sites(sites, group.name, last_rank))
-        samples[group.name] = Sample.of(kept["mfat"].to_numpy(), kept["patients"].to_numpy())
+        samples[group.name] = Sample.of(kept["mfat"], kept["patients"])
         sizes[group.name] = (len(group.patients), len(sites), note)
     return _fit_sites(from_parts("sites", parts), samples, sizes, settings)
 

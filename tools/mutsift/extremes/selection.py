@@ -74,18 +74,19 @@ def selection_tables(
     """The estimates, and the posterior densities. A group without a GEV takes the pool's."""
     pool = next(group for group in groups if group.name == POOLED)
     estimates, densities = [], []
+    sites_of = dict(list(sites.groupby("group")))
     for group in groups:
         source = group if group.site_prior else pool
-        if source.site_prior is None:
+        if source.site_prior is None or group.name not in sites_of:
             continue
         method, prior = source.site_prior
-        own = sites[sites["group"] == group.name]
+        own = sites_of[group.name]
         if source is not group:
             own = own[_is_in_range(own["mfat"].to_numpy(), pool, prior)]
         if own.empty:
             continue
-        columns, outline, density = _estimate(prior, own[["observed", "patients"]].to_numpy())
-        estimates.append(own.assign(**columns, prior_group=source.name, prior_method=method))
+        columns, outline, density = _estimate(prior, np.c_[own["observed"], own["patients"]])
+        estimates.append({**own, **columns, "prior_group": source.name, "prior_method": method})
         site = np.repeat(own["site"].to_numpy(), len(OUTLINE_SCORES))
         densities.append(
             {"group": group.name, "site": site, "coefficient": outline, "density": density}

@@ -55,16 +55,21 @@ def from_rows(name: str, rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
 
 def from_parts(name: str, parts: Iterable[Mapping[str, Any] | pd.DataFrame]) -> pd.DataFrame:
     """A table from blocks of rows, each a mapping of columns and constants."""
-    frames = [frame for part in parts if len(frame := pd.DataFrame(part))]
-    joined = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
-    return joined.reindex(columns=COLUMNS[name])
+    blocks = []
+    for part in parts:
+        block = np.broadcast_arrays(*(part.get(column, np.nan) for column in COLUMNS[name]))
+        if len(block[0]):
+            blocks.append(block)
+    if not blocks:
+        return from_rows(name, [])
+    columns = map(np.concatenate, zip(*blocks, strict=True))
+    return pd.DataFrame(dict(zip(COLUMNS[name], columns, strict=True)))
 
 
 def groups_table(groups: Sequence[GroupFit], sizes: pd.DataFrame) -> pd.DataFrame:
     """`sizes` is indexed by group, with `patients`, `recurrent_sites`, `genes` and a `note`."""
-    return from_rows(
-        "groups", (_group_row(group, sizes.loc[group.name].to_dict()) for group in groups)
-    )
+    rows = (_group_row(group, sizes.loc[group.name].to_dict()) for group in groups)
+    return from_rows("groups", rows).astype({"genes": "Int64"})
 
 
 def _group_row(group: GroupFit, size: Row) -> Row:
