@@ -1,9 +1,12 @@
 """From a cohort and its drivers to the sites that are fitted."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from Bio.SeqUtils import seq3
 
 from mutsift.cohort.known_drivers import read_drivers
 from mutsift.cohort.read import read_cohort
@@ -142,12 +145,15 @@ def test_called_genes_are_those_of_pooled_non_silent_driver_calls():
         "{chrom}\t{before}\t{pos}\n",
         "gene\tmutation\n{gene}\t{mutation}\n",
         "{gene} {mutation}\n",
+        "{gene}\t{in_threes}\n",
         "gene\tmutation\tcall\n{gene}\t{mutation}\tdriver\n{gene}\t{other}\tnot_significant\n",
     ],
 )
 def test_every_way_to_name_a_driver_site(tmp_path, reference, missense, text):
     wanted, other = missense[3], missense[4]
     path = tmp_path / "drivers.dat"
+    in_threes = re.sub("[A-Z]", lambda letter: seq3(letter[0]), wanted["mutation"])
+    text = text.replace("{in_threes}", in_threes)
     path.write_text(text.format(**wanted, before=wanted["pos"] - 1, other=other["mutation"]))
     cohort = cohort_of(tmp_path, reference, [(wanted, range(3)), (other, range(4))])
     sites = recurrent_sites(cohort, read_drivers(path, reference), clonal=False)
@@ -161,7 +167,8 @@ def test_every_way_to_name_a_driver_site(tmp_path, reference, missense, text):
         ("chrom\tpos\n{chrom}\t1\n", "none of these sites lies in"),
         ("chrom\tpos\tref\n{chrom}\t{pos}\t{alt}\n", "1 of 1 reference alleles differ"),
         ("chrom\tpos\n{chrom}\tNA\n", "line 2: the position is missing"),
-        ("gene\tmutation\n{gene}\tfusion\n", "no mutation is a protein change"),
+        ("gene\tmutation\n{gene}\tfusion\n", "1 row with no substitution .*fusion"),
+        ("gene\tmutation\n{gene}\tp.W1C\n", "no substitution of the reference's transcripts"),
     ],
 )
 def test_unusable_driver_files_are_refused(tmp_path, reference, missense, text, message):
@@ -171,10 +178,8 @@ def test_unusable_driver_files_are_refused(tmp_path, reference, missense, text, 
 
 
 def test_a_type_has_the_same_fit_alone_and_in_a_pool(toy_reference):
-    reference = mutsift.open_reference(toy_reference)
-    pool = mutsift.read_cohort(
-        TEST_DATA / "cohort.maf", reference, samples=TEST_DATA / "samples.tsv"
-    )
+    reference = open_reference(toy_reference)
+    pool = read_cohort(TEST_DATA / "cohort.maf", reference, samples=TEST_DATA / "samples.tsv")
     name, genes = pool.fitted_types[0], reference.genes["gene"].tolist()
     alone = pool.subset((pool.samples["cancer_type"] == name).to_numpy(), "all")
     settings = FitSettings(resamples=0, draws=40)

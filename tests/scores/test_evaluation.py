@@ -239,6 +239,13 @@ def test_missing_scores(evaluate, missing, drivers, auroc):
     assert line(result, "b")["auroc"] == auroc
 
 
+def test_two_scores_are_compared_on_the_mutations_that_have_both(evaluate):
+    scores = "gene mutation a b\nA p.A1C 3 3\nA p.A2C 1 1\nA p.A3C 0 ."
+    result = evaluate(scores, TWO_LABELS + "\nA p.A3C driver", score=["a", "b"])
+    assert [line(result, score)["auroc"] for score in "ab"] == [0.5, 1]
+    assert line(result, "b")["auroc_less_first"] == 0
+
+
 def test_own_label_words_replace_the_usual_ones(evaluate):
     truth = "gene mutation effect\nA p.A1C 0\nA p.A2C 1\nA p.A3C 2"
     options = {"label_column": "effect", "driver_label": ["0"], "passenger_label": ["1"]}

@@ -131,6 +131,19 @@ def test_stripped_silent_changes_do_not_count_as_unobserved(cohort, tmp_path):
     assert "missense" in set(boxes["consequence"])
 
 
+def test_genes_that_few_patients_had_sequenced_are_left_out_unless_named(reference, tmp_path):
+    genes = reference.genes["gene"].tolist()
+    (tmp_path / "panel.txt").write_text("\n".join(genes[:20]))
+    sheet = pd.read_csv(TEST_DATA / "samples.tsv", sep="\t")
+    sheet["panel"] = np.where(sheet.index % 3, str(tmp_path / "panel.txt"), "exome")
+    cohort = mutsift.read_cohort(TEST_DATA / "cohort.maf", reference, samples=sheet)
+    default, shared, every = (
+        mutsift.analyse_recurrence(cohort, genes=named).summary["changes"]
+        for named in (None, genes[:20], genes)
+    )
+    assert default == shared < every
+
+
 def test_genes_outside_the_panel_give_empty_tables(reference, tmp_path):
     (tmp_path / "panel").write_text("GENE04\nGENE13\n")
     cohort = mutsift.read_cohort(MAF, reference, panel=tmp_path / "panel")

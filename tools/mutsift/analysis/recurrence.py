@@ -24,7 +24,7 @@ from mutsift.recurrence.tables import (
     pooled_rows,
     read_roles,
 )
-from mutsift.recurrence.tally import Tally
+from mutsift.recurrence.tally import SEQUENCED_SHARE, Tally
 from mutsift.reference.changes import Level
 from mutsift.reference.index import Reference
 from mutsift.stats.ranks import box_statistics
@@ -49,7 +49,7 @@ def recurrence_boxes(
 ) -> pd.DataFrame:
     """Only the `recurrence` table: mutability by consequence and bin, over the whole territory."""
     tally = _tally_of(cohort, level, rates)
-    rows = pooled_rows(tally, _sequenced_genes(cohort), None)
+    rows = pooled_rows(tally, _sequenced_genes(cohort, SEQUENCED_SHARE), None)
     return _headed(box_statistics(rows, [*_POOLS, "bin"]), tally)
 
 
@@ -68,7 +68,7 @@ def analyse_recurrence(
     """
     reference = cohort.reference
     roles = None if gene_roles is None else read_roles(gene_roles, reference)
-    chosen = _sequenced_genes(cohort)
+    chosen = _sequenced_genes(cohort, SEQUENCED_SHARE if genes is None else 0)
     if genes is not None:
         names = gene_names(genes) if isinstance(genes, str | os.PathLike | pd.DataFrame) else genes
         chosen = np.intersect1d(chosen, reference.find_genes(names))
@@ -108,8 +108,11 @@ def _tally_of(cohort: Cohort, level: Level, rates: Array | None) -> Tally:
     return Tally(cohort, build_profile(cohort).rate if rates is None else rates, level)
 
 
-def _sequenced_genes(cohort: Cohort) -> Array:
-    return np.flatnonzero(cohort.territory.counts.codon_changes.any(axis=1))
+def _sequenced_genes(cohort: Cohort, least_share: float) -> Array:
+    """Those sequenced in at least this share of the patients of the most widely sequenced one."""
+    coverage = cohort.coverage
+    patients = coverage.sizes @ [t.counts.codon_changes.any(axis=1) for t in coverage.territories]
+    return np.flatnonzero(patients >= max(least_share * patients.max(), 1))
 
 
 def _headed(table: pd.DataFrame, tally: Tally) -> pd.DataFrame:

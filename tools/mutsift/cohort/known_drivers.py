@@ -12,15 +12,16 @@ import pandas as pd
 from mutsift.arrays import Array, expand_ranges
 from mutsift.cohort.placement import MAX_MISMATCH_RATE
 from mutsift.cohort.regions import is_bed, parse_bed
-from mutsift.errors import InputError, counted
+from mutsift.errors import InputError, counted, some_of, warn_of
 from mutsift.io.layouts import Layout, find_header
 from mutsift.io.lists import GENE_HEADERS, gene_names, names_a_file, parse_names
 from mutsift.io.sources import Source, TableLike, open_source
 from mutsift.io.tables import parse_table
 from mutsift.reference.changes import Changes
+from mutsift.reference.codons import AMINO_ACIDS
 from mutsift.reference.contigs import locus
 from mutsift.reference.index import Reference
-from mutsift.reference.protein_names import CHANGE_HEADERS, parse_change
+from mutsift.reference.protein_names import CHANGE_HEADERS, NamedChange, parse_change
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +51,7 @@ PROTEIN_CHANGES = Layout(
     positional=("gene", "mutation"),
     row_pattern=r"[^\t]+\tp\.\(?[a-z*]{1,3}\d+",
 )
+_NOWHERE = NamedChange("residue", 0, 0)
 _JOINED_POSITION = re.compile(r"(?P<chrom>[^:]+):(?P<pos>\d{1,10})(?:[:_]?(?P<ref>[ACGT])[:>/].*)?")
 
 
@@ -136,13 +138,32 @@ def _at_sites(source: Source, sites: Array, reference: Reference) -> Drivers:
 
 
 def _at_protein_changes(source: Source, rows: pd.DataFrame, reference: Reference) -> Drivers:
-    named = rows["mutation"].map(parse_change)
-    is_read = named.map(lambda change: change is not None and change.kind != "residue")
-    if not is_read.any():
-        cause = f"no mutation is a protein change (the first is {rows['mutation'].iloc[0][:40]!r})"
-        raise source.error(cause, "Write them like p.V600E, or remove the column")
-    if unread := (~is_read).sum():
-        log.warning(f"{source.name}: skipped {counted(unread, 'mutation')} not like p.V600E.")
-    genes, names = rows["gene"][is_read], [change.name for change in named[is_read]]
-    pairs = pd.MultiIndex.from_arrays([reference.gene_rows(genes), names])
-    return Drivers(reference.find_genes(genes.unique(), source.name), protein_changes=pairs)
+    genes = reference.find_genes(rows["gene"].unique(), source.name)
+    rows = rows.assign(row=reference.gene_rows(rows["gene"])).query("row >= 0")
+    sites, names = locate_names(rows["mutation"], rows["row"].to_numpy(), reference)
+    if not (is_found := (sites >= 0) & (names != "")).all():
+        lost = (rows["gene"] + " " + rows["mutation"].str[:40])[~is_found]
+        cause = f"{counted(len(lost), 'row')} with no substitution of the reference's transcripts"
+        if not is_found.any():
+            raise source.error(f"{cause} ({some_of(lost)})", "Write them like p.V600E")
+        warn_of(log, f"{source.name}: skipped {cause}", lost)
+    pairs = pd.MultiIndex.from_arrays([rows["row"][is_found], names[is_found]])
+    return Drivers(genes, protein_changes=pairs)
+
+
+def locate_names(texts: Iterable[str], gene: Array, reference: Reference) -> tuple[Array, Array]:
+    """For names of codons or substitutions: the codon's first site, and our name of the change.
+
+    The site is -1 if the transcript has no such residue, and the name is "" for a whole codon.
+    """
+    named = [parse_change(text) or _NOWHERE for text in texts]
+    named = [each if each.kind in ("residue", "substitution") else _NOWHERE for each in named]
+    parts = pd.DataFrame(named)
+    number = parts["first"].to_numpy()
+    offset = number - reference.genes["first_codon"].to_numpy()[gene]
+    is_inside = (offset >= 0) & (offset < reference.genes["codons"].to_numpy()[gene])
+    site = reference.coding_bounds[gene] + 3 * offset * is_inside
+    old = np.array(list(AMINO_ACIDS))[Changes(reference, site * 4).old_amino_acid]
+    is_right = is_inside & ((parts["old"] == "") | (parts["old"] == old)).to_numpy()
+    change = ("p." + (old + number.astype(str) + parts["new"])).where(parts["new"] != "", "")
+    return np.where(is_right, site, -1), change.to_numpy()

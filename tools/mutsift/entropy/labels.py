@@ -1,6 +1,6 @@
 """Named sets of genes, codons or amino acid changes, and what their scored codons show.
 
-Each function takes `group` (an index into the names of the groups of patients), the Z-scores by
+The comparisons take `group` (an index into the names of the groups of patients), the Z-scores by
 score, and the masks of the sets. A codon without a Z-score is left out.
 """
 
@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from mutsift.arrays import Array
-from mutsift.cohort.known_drivers import Drivers
+from mutsift.cohort.known_drivers import Drivers, locate_names
 from mutsift.entropy.groups import CodonGroups
 from mutsift.errors import InputError, some_of
 from mutsift.io.cells import MISSING
@@ -21,10 +21,9 @@ from mutsift.io.layouts import Layout
 from mutsift.io.lists import GENE_HEADERS
 from mutsift.io.sources import TableLike
 from mutsift.io.tables import read_table
-from mutsift.reference.changes import Changes
-from mutsift.reference.codons import AMINO_ACIDS, SLOTS
+from mutsift.reference.codons import SLOTS
 from mutsift.reference.index import Reference
-from mutsift.reference.protein_names import CHANGE_HEADERS, NamedChange, parse_change
+from mutsift.reference.protein_names import CHANGE_HEADERS
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +41,6 @@ LABELS = Layout(
     },
     ("gene", "label"),
 )
-_NOWHERE = NamedChange("residue", 0, 0)
 
 Labelled = tuple[str, Drivers]
 
@@ -73,7 +71,8 @@ def read_labels(source: TableLike, reference: Reference) -> list[Labelled]:
     reference.find_genes(rows["gene"].unique(), table.name)
     rows = rows.assign(gene=reference.gene_rows(rows["gene"])).query("gene >= 0")
     text = rows["mutation"].where(rows["mutation"] != "", rows["codon"])
-    rows = rows.assign(is_gene=text == "", **_places(text, rows["gene"].to_numpy(), reference))
+    site, change = locate_names(text, rows["gene"].to_numpy(), reference)
+    rows = rows.assign(is_gene=text == "", site=site, change=change)
     if (is_lost := ~rows["is_gene"] & (rows["site"] < 0)).any():
         cause = (
             f"{is_lost.sum():,} of {len(rows):,} rows name no codon or amino acid change of the "
@@ -94,21 +93,6 @@ def read_labels(source: TableLike, reference: Reference) -> list[Labelled]:
             (name, Drivers(genes, protein_changes=pairs)),
         ]
     return sets
-
-
-def _places(text: pd.Series, gene: Array, reference: Reference) -> dict[str, Array]:
-    """Each codon's first site (-1 if the transcript has no such codon), and the change's name."""
-    named = [parse_change(name) or _NOWHERE for name in text]
-    named = [each if each.kind in ("residue", "substitution") else _NOWHERE for each in named]
-    parts = pd.DataFrame(named)
-    number = parts["first"].to_numpy()
-    offset = number - reference.genes["first_codon"].to_numpy()[gene]
-    is_inside = (offset >= 0) & (offset < reference.genes["codons"].to_numpy()[gene])
-    site = reference.coding_bounds[gene] + 3 * offset * is_inside
-    old = np.array(list(AMINO_ACIDS))[Changes(reference, site * 4).old_amino_acid]
-    is_right = is_inside & ((parts["old"] == "") | (parts["old"] == old)).to_numpy()
-    change = ("p." + (old + number.astype(str) + parts["new"])).where(parts["new"] != "", "")
-    return {"site": np.where(is_right, site, -1), "change": change.to_numpy()}
 
 
 def set_name(label: str) -> str:

@@ -173,7 +173,7 @@ def _log_findings(
         lacking = overall[overall["missing"] > 0]
         log.warning(
             f"Some mutations have no {some_of(lacking['score'])}, so the scores are judged on "
-            "different rows. --missing common or last makes them comparable."
+            "different rows. Compare them by auroc_less_first, or use --missing common or last."
         )
     if backwards := overall["score"][overall["auroc_high"] < 0.5].tolist():
         log.warning(

@@ -204,13 +204,21 @@ class Subset:
                     "passengers": (has_score & ~self.is_driver).sum(),
                     "missing": (~has_score).sum(),
                     **_estimates(METRICS, draws[:, at]),
-                    **_estimates(["auroc_less_first"], draws[:, at, :1] - draws[:, 0, :1]),
+                    **_estimates(["auroc_less_first"], self._lead_over_first(at, draws)),
                     "between_gene_auroc": self._between_gene_auroc(score),
                     "genes_in_mean": len(within),
                     **_estimates(["within_gene_auroc"], mean),
                 }
             )
         return pd.DataFrame(lines)
+
+    def _lead_over_first(self, at: int, draws: Array) -> Array:
+        """Each draw's difference in AUROC, on the mutations that have both scores."""
+        pair = self.strengths.iloc[:, sorted({0, at})]
+        if (has_both := pair.notna().all(axis=1)).equals(pair.notna().any(axis=1)):
+            return draws[:, at, :1] - draws[:, 0, :1]
+        shared = self._measure(has_both.to_numpy(), pair, str(pair.columns[-1]))
+        return shared[:, 1, :1] - shared[:, 0, :1]
 
     def _between_gene_auroc(self, score: str) -> float:
         """The AUROC that is left when each mutation gets its gene's mean rank."""

@@ -20,6 +20,8 @@ from mutsift.reference.contexts import CONTEXTS, Role
 from mutsift.reference.counting import batches
 
 CODONS_PER_BATCH = 1_000_000
+# What could be seen in a smaller share of the patients had fewer chances to recur, and is left out.
+SEQUENCED_SHARE = 0.9
 
 # A site's role and its middle three bases, from 1: all that decides its changes and their rates.
 _codes = np.arange(len(Role) * CONTEXTS)
@@ -40,7 +42,8 @@ class Tally:
     def consequences(self) -> Array:
         """Those that count. Where silent changes were stripped, they would all look unobserved."""
         every = np.arange(len(CONSEQUENCES))
-        return every[every != SILENT] if self.cohort.patients["lacks_silent"].all() else every
+        shows_silent = 1 - self.cohort.patients["lacks_silent"].mean() >= SEQUENCED_SHARE
+        return every if shows_silent else every[every != SILENT]
 
     def tally(self, genes: Array, owner: Array) -> Iterator[pd.DataFrame]:
         """Batches of whole genes: `owner`, `consequence`, `mutability`, `observed`, `changes`.
