@@ -108,6 +108,7 @@ def test_a_cancer_type_takes_its_own_rows_or_else_the_pools(shop, cohort):
     path = shop.table("profile.tsv", "group channel rate", rows)
     model = mutsift.mutability_model(shop.reference, profile=path)
     table = mutsift.score_mutations(cohort, level="nucleotide", per_type=True, model=model).table
+    table = table[table["ref"].isin(list("ACGT")) & table["alt"].isin(list("ACGT"))]
     assert set(table["mutability"][table["group"] == "colon"]) == {2e-6}
     assert set(table["mutability"][table["group"] != "colon"]) == {1e-6}
     assert set(read_profile(path, "colon").rates(cohort)) == {2e-6}

@@ -108,9 +108,10 @@ def test_bscore_and_mutability_calc_agree_at_any_thread_count(shop):
     assert texts[0] == texts[1]
     (shop.folder / "all.tsv").write_text(texts[0])
     run("bscore", *arguments, "-o", shop.folder / "bscore.tsv")
-    scores = read_tsv(shop.folder / "bscore.tsv")
-    keys = ["gene", "mutation", "mutability"]
-    assert len(scores.merge(read_tsv(shop.folder / "all.tsv"), on=keys)) == len(scores) > 1000
+    scores, every = (read_tsv(shop.folder / name) for name in ("bscore.tsv", "all.tsv"))
+    # A stop that an indel makes too has the chance of either.
+    both = scores.query("consequence != 'nonsense'").merge(every, on=["gene", "mutation"])
+    assert len(both) > 1000 and both["mutability_x"].equals(both["mutability_y"])
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import mutsift
 from mutsift.errors import InputError
 from mutsift.extremes.frequencies import read_values, sample_of
 from mutsift.extremes.group import FitSettings
@@ -203,3 +204,18 @@ def test_tcga_has_the_papers_heavy_tail_and_braf_order(tmp_path, grch37_referenc
     braf = read_tsv(tmp_path / "selection.tsv").query("gene == 'BRAF' and mutation == 'p.V600E'")
     eap = braf.set_index("group")["eap"]
     assert eap["THCA"] > eap["SKCM"] > eap["LUAD"]
+
+
+def test_a_stored_model_gives_what_a_new_fit_does(results, tmp_path, toy_reference):
+    reference, path = mutsift.open_reference(toy_reference), tmp_path / "model"
+    cohort = mutsift.read_cohort(COHORT[0], reference, samples=COHORT[2])
+    with path.open("wb") as stream:
+        mutsift.write_model(mutsift.fit_model(cohort), stream)
+    given = (*COHORT[:3], "--reference", toy_reference, "--model", path)
+    run("gev-fit", *given, "--resamples", 0, "--no-figures", "-o", tmp_path)
+    assert (tmp_path / "fit.tsv").read_bytes() == (results / "fit.tsv").read_bytes()
+    run("entropy-score", *given, "-o", tmp_path / "entropy")
+    expected = mutsift.score_entropy(cohort).table["entropy_z"].tolist()
+    assert read_tsv(tmp_path / "entropy")["entropy_z"].tolist() == pytest.approx(
+        expected, nan_ok=True
+    )

@@ -55,6 +55,7 @@ def cohort_of(folder, reference, carriers, types=("a",) * PATIENTS, vaf=lambda p
     sheet = pd.DataFrame({"sample": [f"P{n}" for n in range(len(types))], "cancer_type": types})
     sheet.to_csv(folder / "samples.tsv", sep="\t", index=False)
     options = {"samples": folder / "samples.tsv", "keep": ("duplicates",), "exome": True}
+    options["min_type_size"] = 1
     return read_cohort(folder / "calls.tsv", reference, **options)
 
 

@@ -178,6 +178,11 @@ def test_bscore_writes_the_analysis(toy_reference, roles_file, tmp_path):
         *("--genes", ",".join(ROLES), "--recurrence", folder, "--summary", tmp_path / "summary"),
     )
     ranked, boxes = read_tsv(table), read_tsv(folder / "recurrence.tsv")
+    reference = mutsift.open_reference(toy_reference)
+    possible = mutsift.possible_changes(
+        reference, mutsift.mutability_model(reference, profile="BRCA")
+    )
+    ranked = ranked.merge(possible.table()[["gene", "mutation"]].astype(str))
     seen = boxes.query("role == 'all' and consequence == 'all' and bin != '0'")
     assert seen.groupby("group")["changes"].sum().equals(ranked.groupby("group").size())
     once = ranked.query("observed == 1").groupby("group")["mutability"].median()

@@ -180,8 +180,16 @@ def _refuse_cohort_options(mutations: options.CohortInput) -> None:
     context = click.get_current_context()
     unusable = ["MUTATIONS"] * bool(mutations.mutations) + [
         f"--{name.replace('_', '-')}"
-        for name in ("drivers", "model", "clonal", "top", "top_per_type", *mutations.options)
-        if context.params[name] not in (None, False, ())
+        for name in (
+            "drivers",
+            "model",
+            "clonal",
+            "top",
+            "top_per_type",
+            "column",
+            *mutations.options,
+        )
+        if context.params.get(name) not in (None, False, ())
         and context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT
     ]
     if unusable:

@@ -51,10 +51,12 @@ class Tally:
         `genes` are sorted rows of the reference, and those with one `owner[gene]` are pooled.
         """
         carriers = self.cohort.carriers(self.level)
+        # A multi-base change can give a protein change none of whose SNVs was sequenced.
+        is_possible = self.cohort.coverage.patients_for(carriers.changes) > 0
         for batch in batches(
             self.cohort.reference.genes["codons"].to_numpy()[genes], CODONS_PER_BATCH
         ):
-            is_here = np.isin(carriers.changes.gene, genes[batch])
+            is_here = np.isin(carriers.changes.gene, genes[batch]) & is_possible
             seen, observed = carriers.changes.take(is_here), carriers.observed[is_here]
             rows = self._tally(genes[batch], owner, seen, observed)
             yield rows[np.isin(rows["consequence"], self.consequences) & rows["mutability"].notna()]
