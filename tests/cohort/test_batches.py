@@ -70,7 +70,14 @@ def test_groups_are_added_only_for_several_types(tmp_path, toy_reference, types,
         for at, name in enumerate(types, start=1)
     ]
     scores, boxes = tmp_path / "bscore.tsv", tmp_path / "recurrence.tsv"
-    arguments = ("--by-file", "--per-type-if-several", "--recurrence-table", boxes)
+    arguments = (
+        "--by-file",
+        "--min-type-size",
+        1,
+        "--per-type-if-several",
+        "--recurrence-table",
+        boxes,
+    )
     run("bscore", *files, *arguments, "--reference", toy_reference, "-o", scores)
     assert set(read_tsv(scores)["group"]) == groups
     assert set(read_tsv(boxes)["group"]) == {"all"}

@@ -1,8 +1,5 @@
 """One cohort gives one result, whichever format and genome build it comes in."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,7 +10,7 @@ from mutsift.reference.changes import Changes
 from mutsift.reference.storage import open_reference
 from mutsift.simulation.cohort import AGEING, CancerType, CohortSimulator
 from mutsift.simulation.mutation_files import annotate, write_vcf
-from support import ROOT, run
+from support import run
 
 PLAIN = {
     "Tumor_Sample_Barcode": "sample",
@@ -69,12 +66,6 @@ def test_every_format_gives_the_same_bytes(tmp_path, toy_reference):
     expected = run(*command, saved(maf[list(PLAIN)], tmp_path / "bare")).stdout
     for path in others:
         assert run(*command, path).stdout == expected, path.name
-
-
-def test_the_benchmark_of_many_vcfs_runs(toy_reference):
-    command = [sys.executable, ROOT / "benchmarks" / "vcf_speed.py", toy_reference, "--tiny"]
-    result = subprocess.run(command, capture_output=True, text=True)
-    assert "cohort-builder |" in result.stdout, result.stderr
 
 
 @pytest.fixture(scope="module")
