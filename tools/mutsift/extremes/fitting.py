@@ -189,7 +189,7 @@ def _after_one_step(whole: Batch, counts: Array, estimate: Distribution) -> Dist
     is_gev, free = estimate.model == "gev", slice(FREE_PARAMETERS[estimate.model])
     anchor = _anchors(whole, estimate.model, estimate.location)
     start = to_point(estimate, anchor)
-    excess = (whole.edges - anchor).clip(None if is_gev else 0).transpose(0, 2, 1)
+    excess = (whole.edges - anchor).clip(-np.inf if is_gev else 0).transpose(0, 2, 1)
     each = Likelihood(start, excess, np.ones_like(whole.weights.T), is_gev).surface()
     inverse, _ = _uphill_inverse(-each.hessian[free, free] @ counts.T)
     points = np.repeat(start, len(counts), axis=1)

@@ -17,10 +17,14 @@ _COLOURS = {"enriched": canvas.VERMILION, "depleted": canvas.BLUE, "not_signific
 _ROW_INCHES, _TOP, _BOTTOM, _LEFT, _AXIS, _RIGHT = 0.22, 0.75, 0.6, 3.0, 3.0, 2.5
 
 
+def _is_pair(summary: Mapping[str, Any]) -> bool:
+    return len(summary["groups"]) == 2 and not summary["groups_in_rest_only"]
+
+
 def _shown(table: pd.DataFrame, summary: Mapping[str, Any]) -> tuple[pd.DataFrame, str]:
     """The clearest rows, and what they compare."""
     rows, groups = table[table["odds_ratio"].notna()], summary["groups"]
-    if len(groups) == 2 and not summary["groups_in_rest_only"]:
+    if _is_pair(summary):
         # The other group's rows are their mirror images.
         smaller, larger = sorted(groups, key=lambda name: groups[name]["patients"])
         rows, what = rows[rows["group"] == smaller], f"{short(smaller)} against {short(larger)}"
@@ -56,24 +60,28 @@ def draw_forest(table: pd.DataFrame, summary: Mapping[str, Any]) -> Figure:
         (low, low == -reach, "<"),
         (high, high == reach, ">"),
     ):
-        axes.scatter(x[is_drawn], y[is_drawn], 18, list(colours[is_drawn]), marker, clip_on=False)
+        axes.scatter(
+            x[is_drawn], y[is_drawn], s=18, c=list(colours[is_drawn]), marker=marker, clip_on=False
+        )
     axes.set(xlim=(-reach, reach), ylim=(-0.6, len(rows) - 0.4))
     axes.set_xlabel("Odds ratio of carrying a driver, with its 95% interval")
     as_powers_of_ten(axes.xaxis, 7)
     names = rows["gene"] + " " + rows["mutation"].fillna("").map(short)
-    if what.startswith("Each"):
+    if not _is_pair(summary):
         names = names.str.strip() + " in " + rows["group"].map(short)
     axes.set_yticks(y, names.str.strip().tolist(), size=8)
     axes.tick_params(axis="y", length=0, pad=8)
     axes.spines["left"].set_visible(False)
 
+    by_row = axes.get_yaxis_transform()
     beside = {
         "Group": (rows["carriers"] / rows["patients"]).map("{:.2%}".format),
         "Rest": (rows["other_carriers"] / rows["other_patients"]).map("{:.2%}".format),
         "q": rows["qvalue"].map(lambda q: f"{q:.2g}" if q else "<1e-300"),
     }
     for column, (header, cells) in enumerate(beside.items(), start=1):
-        style = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center", "size": 8}
         for place, cell in enumerate([*cells, header]):
-            axes.text(1 + 0.25 * column, place, cell, **style)
+            axes.text(
+                1 + 0.25 * column, place, cell, transform=by_row, ha="right", va="center", size=8
+            )
     return figure

@@ -319,9 +319,11 @@ def _draw_violins(
     panel.plot(places, means, "o", color="white", mec=INK, mew=0.6, markersize=3.5)
     # Plain text costs a third of what a tick does.
     panel.xaxis.set_visible(False)
-    style = {"transform": panel.get_xaxis_transform(), "ha": "center", "va": "top", "size": 7.5}
+    below = panel.get_xaxis_transform()
     for place, name in enumerate(names):
-        panel.text(place, -0.04, name, rotation=90, **style)
+        panel.text(
+            place, -0.04, name, rotation=90, transform=below, ha="center", va="top", size=7.5
+        )
     panel.set_xlim(-0.6, len(names) - 0.4)
 
 
