@@ -1,5 +1,6 @@
 """`cohort-builder`: any mix of mutation files to one cohort file."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -62,7 +63,7 @@ def command(
         (annotated, tables.annotated_mutations),
         (skipped, tables.skipped_rows),
         (sample_counts, tables.sample_counts),
-        (unscored, unscored_changes),
+        (unscored, partial(unscored_changes, per_type=True)),
     ):
         if path is not None:
             job.outputs.write_table(path, listing(cohort))

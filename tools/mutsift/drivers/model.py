@@ -111,7 +111,7 @@ def _fit_group(
     background, reads = backgrounds.substitutions, backgrounds.reads
     indels = fit_indels(cohort, background, backgrounds.indels, mutabilities)
     genes, selection = side_by_side(
-        lambda: fit_genes(cohort, backgrounds),
+        lambda: fit_genes(cohort, backgrounds, pool.genes if pool else None),
         lambda: (
             pool.selection.lent_to(background)
             if pool

@@ -39,7 +39,8 @@ class GeneTests:
     trusted: Array  # gene x class: see `Tally`
     expected: Array  # gene x class: of `trusted`, with the gene's factor
     log_evidence: Array  # the log Bayes factor for selection
-    selected_share: float  # of the genes that were sequenced
+    is_known: Array  # in a cancer type: the genes that its pool calls
+    selected_shares: Array  # of the other genes that were sequenced, and of those
     if_selected: Array  # gene x kind: the chance that this kind is selected, if the gene is
     shows: Array  # gene x `EVIDENCE`: the same, for each kind of evidence
     overall: Overall
@@ -50,9 +51,8 @@ class GeneTests:
 
     @cached_property
     def probability(self) -> Array:
-        return (
-            special.expit(special.logit(self.selected_share) + self.log_evidence) * self.is_tested
-        )
+        prior = special.logit(self.selected_shares)[self.is_known.astype(np.intp)]
+        return special.expit(prior + self.log_evidence) * self.is_tested
 
     @cached_property
     def by_kind(self) -> Array:
@@ -126,7 +126,12 @@ class GeneTests:
         return notes
 
 
-def fit_genes(cohort: Cohort, backgrounds: Backgrounds) -> GeneTests:
+def fit_genes(
+    cohort: Cohort, backgrounds: Backgrounds, pooled: GeneTests | None = None
+) -> GeneTests:
+    """A gene that drives some cancers is likelier than most to drive another, so a cancer type
+    learns the share of selected genes apart for those that its pool calls. No q-value uses it.
+    """
     background, tally = backgrounds.substitutions, tally_genes(cohort, backgrounds)
     rates = RateTest.of(tally, background.gene_dispersion)
     by_rate, without_kind = rates.evidence(rates.genes, tally.events)
@@ -149,13 +154,17 @@ def fit_genes(cohort: Cohort, backgrounds: Backgrounds) -> GeneTests:
     expected = tally.expected_trusted * (background.gene_factor / background.borrowed)[:, None]
     excess = tally.trusted - expected
     shifts = excess[:, Class.FRAMESHIFT] > excess[:, Class.INFRAME]
+    is_known = np.zeros(len(log_evidence), bool) if pooled is None else pooled.is_driver
+    kinds = (rates.genes[is_known[rates.genes] == kind] for kind in (False, True))
+    shares = [mixture_share(log_evidence[genes], USUAL_SELECTED_SHARE) for genes in kinds]
     return GeneTests(
         background=background,
         counts=tally.counts,
         trusted=tally.trusted.astype(np.float32),
         expected=expected.astype(np.float32),
         log_evidence=log_evidence,
-        selected_share=mixture_share(log_evidence[rates.genes], USUAL_SELECTED_SHARE),
+        is_known=is_known,
+        selected_shares=np.array(shares),
         if_selected=present(
             missense + repeats + regions,
             truncating + indel_repeats * shifts,

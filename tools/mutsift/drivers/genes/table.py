@@ -96,8 +96,9 @@ def score_genes(
 def _fit_groups(cohort: Cohort, per_type: bool) -> dict[str, GeneTests]:
     tests: dict[str, GeneTests] = {}
     for group in track(cohort.groups(per_type), "Fitting", 1 + per_type * len(cohort.fitted_types)):
-        pooled = tests[cohort.name].background if tests else None
-        tests[group.name] = fit_genes(group, fit_backgrounds(group, pooled=pooled))
+        pooled = tests.get(cohort.name)
+        backgrounds = fit_backgrounds(group, pooled=None if pooled is None else pooled.background)
+        tests[group.name] = fit_genes(group, backgrounds, pooled)
     return tests
 
 
