@@ -6,7 +6,7 @@ python benchmarks/inputs.py FOLDER --rows 20000 --formats maf gzip vcf
 import argparse
 import shutil
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -19,16 +19,24 @@ import pyarrow as pa
 from xopen import xopen
 
 from mutsift.io.outputs import Outputs
+from mutsift.io.tsv import write_tsv
 from mutsift.reference.changes import Changes
 from mutsift.runtime import generator_for
 from mutsift.simulation.annotation import write_gtf
-from mutsift.simulation.cohort import CANCER_TYPES, CohortSimulator, choose_drivers
+from mutsift.simulation.cohort import (
+    AGEING,
+    CANCER_TYPES,
+    CancerType,
+    CohortSimulator,
+    choose_drivers,
+)
 from mutsift.simulation.genome import HUMAN_SIZED, Genome, GenomePlan, simulate_genome
 from mutsift.simulation.mutation_files import annotate, as_deletions, as_insertions, write_vcf
 from wide_maf import HEADER, write_wide_rows
 
 SEED = 1
 ROWS_PER_PATIENT = 200
+RECORDS_PER_VCF = 300
 PATIENTS_PER_BATCH = 500
 SAMPLE = "Tumor_Sample_Barcode"
 # Twice the burden that is wanted: passengers are then thinned to an exact number of rows.
@@ -68,12 +76,26 @@ class Inputs:
         self._make("patient.vcf", self._write_further_patient)
 
     def make_cohort(self, rows: int, formats: list[str]) -> None:
-        self._make(f"{rows}.maf", partial(self._write_maf, rows))
         self._make_table(f"{rows}.samples.tsv", partial(self._sample_sheet, rows))
+        if {"maf", "gzip"} & set(formats):
+            self._make(f"{rows}.maf", partial(self._write_maf, rows))
+        if "parquet" in formats:
+            self._make(f"{rows}.narrow.maf", partial(self._write_narrow_maf, rows))
         if "gzip" in formats:
             self._make(f"{rows}.maf.gz", partial(self._write_gzip, rows))
         if "vcf" in formats:
-            self._make_table(f"{rows}.vcfs.tsv", partial(self._write_vcfs, rows))
+            self._make_table(f"{rows}.vcfs.tsv", partial(self._write_cohort_vcfs, rows))
+
+    def make_even_vcfs(self, files: int) -> None:
+        """VCFs of about `RECORDS_PER_VCF` records each, of one cancer type."""
+
+        def write() -> pd.DataFrame:
+            kinds = [CancerType("one", AGEING, burden=RECORDS_PER_VCF, spread=0.01)]
+            mutations = self.simulator.draw(files, kinds, seed=SEED).mutations
+            calls = annotate(self.simulator.reference, mutations, generator_for(SEED, "reads"))
+            return self._write_vcfs(f"{files}-files.vcfs", [calls])
+
+        self._make_table(f"{files}-files.vcfs.tsv", write)
 
     def _make(self, name: str, write: Callable[[BinaryIO], None]) -> None:
         if not (self.folder / name).exists():
@@ -103,14 +125,22 @@ class Inputs:
         for mutations in self._batches(rows, name):
             yield annotate(self.simulator.reference, mutations, random)
 
-    def _write_maf(self, rows: int, stream: BinaryIO) -> None:
-        random = generator_for(SEED, "filler")
-        stream.write(HEADER)
+    def _maf_rows(self, rows: int) -> Iterator[pd.DataFrame]:
+        random = generator_for(SEED, "indels")
         for calls in self._calls(rows):
             fate = random.random(len(calls))
             parts = as_deletions(calls[fate < 0.03]), as_insertions(calls[fate > 0.985])
-            substitutions = calls[(fate >= 0.03) & (fate <= 0.985)]
-            write_wide_rows(pd.concat([substitutions, *parts]).sort_index(), random, stream)
+            yield pd.concat([calls[(fate >= 0.03) & (fate <= 0.985)], *parts]).sort_index()
+
+    def _write_maf(self, rows: int, stream: BinaryIO) -> None:
+        random = generator_for(SEED, "filler")
+        stream.write(HEADER)
+        for batch in self._maf_rows(rows):
+            write_wide_rows(batch, random, stream)
+
+    def _write_narrow_maf(self, rows: int, stream: BinaryIO) -> None:
+        """The same calls in a seventh of the bytes, to build a cohort file from."""
+        write_tsv(self._maf_rows(rows), stream)
 
     def _write_gzip(self, rows: int, stream: BinaryIO) -> None:
         with (
@@ -123,16 +153,20 @@ class Inputs:
         columns = ["sample", "cancer_type"]
         return pd.concat(batch[columns].drop_duplicates() for batch in self._batches(rows))
 
-    def _write_vcfs(self, rows: int) -> pd.DataFrame:
-        """Write a VCF for each patient, and return the table for `--inputs`."""
-        folder = (self.folder / f"{rows}.vcfs").resolve()
-        folder.mkdir(exist_ok=True)
-        for calls in self._calls(rows):
-            for sample, of_sample in calls.groupby(SAMPLE):
-                with (folder / f"{sample}.vcf").open("wb") as stream:
-                    write_vcf(of_sample, self.genome.contigs, stream)
+    def _write_cohort_vcfs(self, rows: int) -> pd.DataFrame:
         sheet = pd.read_csv(self.folder / f"{rows}.samples.tsv", sep="\t")
-        return sheet.assign(path=f"{folder}/" + sheet["sample"] + ".vcf")[["path", *sheet]]
+        return self._write_vcfs(f"{rows}.vcfs", self._calls(rows)).merge(sheet)
+
+    def _write_vcfs(self, name: str, batches: Iterable[pd.DataFrame]) -> pd.DataFrame:
+        """Write a VCF for each patient, and return the table for `--inputs`."""
+        folder, listing = (self.folder / name).resolve(), []
+        folder.mkdir(exist_ok=True)
+        for calls in batches:
+            for sample, of_sample in calls.groupby(SAMPLE):
+                listing.append((path := folder / f"{sample}.vcf", sample))
+                with path.open("wb") as stream:
+                    write_vcf(of_sample, self.genome.contigs, stream)
+        return pd.DataFrame(listing, columns=["path", "sample"])
 
     def _write_further_patient(self, stream: BinaryIO) -> None:
         write_vcf(next(self._calls(ROWS_PER_PATIENT, "QUERY")), self.genome.contigs, stream)
@@ -166,6 +200,7 @@ def main() -> None:
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--rows", type=int, nargs="*", default=[20_000, 200_000, 2_000_000])
     parser.add_argument("--formats", nargs="*", default=["maf", "gzip", "vcf"])
+    parser.add_argument("--vcfs", type=int, default=0, help="also this many VCFs of even size")
     parser.add_argument("--genes", type=int, default=HUMAN_SIZED.genes)
     parser.add_argument("--tiny", action="store_true", help="48 genes and 1,000 rows, not kept")
     options = parser.parse_args()
@@ -176,6 +211,8 @@ def main() -> None:
         inputs.make_shared()
         for rows in options.rows:
             inputs.make_cohort(rows, options.formats)
+        if options.vcfs:
+            inputs.make_even_vcfs(options.vcfs)
 
 
 if __name__ == "__main__":

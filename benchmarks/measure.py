@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 BIN = Path(sys.executable).parent
@@ -27,8 +28,23 @@ class JobFailed(Exception):
 def measure(
     command: Sequence[object], repeats: int = 1, env: Mapping[str, str] | None = None
 ) -> Measurement:
-    """The quickest of `repeats` runs, which is the one least disturbed by other work."""
-    return min(_run([str(word) for word in command], env or {}) for _ in range(repeats))
+    """The medians of `repeats` runs."""
+    return in_turn([command], repeats, env)[0]
+
+
+def in_turn(
+    commands: Sequence[Sequence[object]], repeats: int, env: Mapping[str, str] | None = None
+) -> list[Measurement]:
+    """Each command's medians. They take turns, so that a busy spell slows them all."""
+    rounds = [[_run(list(map(str, each)), env or {}) for each in commands] for _ in range(repeats)]
+    return [_medians(runs) for runs in zip(*rounds, strict=True)]
+
+
+def _medians(runs: Sequence[Measurement]) -> Measurement:
+    """With the last run's text."""
+    seconds, cpu_seconds, megabytes, stdout, stderr = zip(*runs, strict=True)
+    figures = median(seconds), median(cpu_seconds), median(megabytes)
+    return Measurement(*figures, stdout[-1], stderr[-1])
 
 
 def _run(command: list[str], env: Mapping[str, str]) -> Measurement:

@@ -1,12 +1,14 @@
-"""Time every mutsift job beside MutaGene or a floor, and print a Markdown table.
+"""Time mutsift's jobs beside MutaGene, an earlier version or a floor, as a Markdown table.
 
-Inputs are simulated into the work folder on first use, and kept: about 8 GB for the default sizes,
-and 24 GB more for 20 million rows. The exit status is 1 if a job fails.
+Every figure is a median, of commands that run equally often and in turn. Inputs are simulated into
+the work folder on first use, and kept: about 8 GB for the default sizes. The exit status is 1 if a
+job fails.
 """
 
 import argparse
 import os
 import platform
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,8 +16,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import workloads
-from measure import JobFailed, Measurement, markdown_row, markdown_table
+from measure import BIN, JobFailed, Measurement, markdown_row, markdown_table
 from speed_jobs import COHORT_JOBS, EXOME_JOBS, LARGE, Bench, Result, start_up
+from workloads import Installation
 
 JOBS = ["start-up", *EXOME_JOBS, *COHORT_JOBS]
 HEADER = ["Job", "Input", "Wall s", "CPU s", "Peak MB", "Compared with"]
@@ -28,11 +31,14 @@ def parse_options() -> argparse.Namespace:
     add("--jobs", nargs="+", choices=JOBS, default=JOBS)
     add("--rows", nargs="*", type=int, default=[20_000, 200_000, LARGE], help="cohort sizes")
     add("--formats", nargs="+", choices=workloads.FORMATS, default=list(workloads.FORMATS))
-    add("--repeats", type=int, default=1, help="runs of each command; the quickest is reported")
-    add("--real", type=Path, help="a folder of real data: also time GRCh37 and the TCGA cohorts")
+    add("--vcfs", type=int, default=0, help="also a cohort of this many VCFs of 300 records")
+    add("--repeats", type=int, default=3, help="runs of each command")
+    add("--real", type=Path, help="a folder of real data: also time GRCh37 and --cohorts")
+    add("--cohorts", nargs="+", default=["BRCA", "TCGA", "MSK-IMPACT"], help="or any TCGA type")
+    add("--against", type=Path, metavar="BIN", help="the executables of an earlier version")
     add("--mutagene", type=Path, help="its virtual environment; made in the work folder if absent")
     add("--no-peer", action="store_true", help="do not run MutaGene")
-    add("--rebuild", action="store_true", help="make the kept references and Parquet files anew")
+    add("--rebuild", action="store_true", help="make references, cohort files and models anew")
     add("--genes", type=int, default=20_000, help="fewer, in a new folder, make a quick trial")
     add("--tiny", action="store_true", help="two jobs on 1,000 rows, without MutaGene")
     return parser.parse_args()
@@ -44,6 +50,8 @@ class Table:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.is_all_well = True
+        self.ours = Installation(BIN, options.work / "built")
+        self.earlier = options.against and Installation(options.against, options.work / "earlier")
         print(
             f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}\n"
         )
@@ -56,7 +64,8 @@ class Table:
         peer = None if options.no_peer else options.mutagene or options.work / "mutagene"
         with TemporaryDirectory(dir=options.work) as scratch:
             try:
-                for label, result in job(Bench(Path(scratch), options.repeats, peer)):
+                bench = Bench(Path(scratch), options.repeats, self.ours, self.earlier, peer)
+                for label, result in job(bench):
                     self._add(label, data, result)
             except JobFailed as failure:
                 self.is_all_well = False
@@ -65,22 +74,24 @@ class Table:
     def _add(self, name: str, data: str, result: Result) -> None:
         ours = result.ours
         figures = f"{ours.seconds:.2f}", f"{ours.cpu_seconds:.2f}", f"{ours.megabytes:,.0f}"
-        print(markdown_row([name, data, *figures, result.comparison]), flush=True)
+        print(markdown_row([name, data, *figures, "; ".join(result.comparisons)]), flush=True)
 
 
 def with_growth(result: Result, tenth: Measurement) -> Result:
     """Add how the job grew from a tenth of the rows."""
     time, memory = result.ours.seconds / tenth.seconds, result.ours.megabytes / tenth.megabytes
     growth = f"{LARGE:,} rows: {time:.1f} times the time, {memory:.1f} times the memory"
-    comparison = "; ".join(filter(None, [result.comparison, growth]))
-    return Result(result.ours, comparison)
+    return result.and_that(growth)
 
 
 def time_jobs(options: argparse.Namespace) -> int:
     options.work.mkdir(parents=True, exist_ok=True)
-    sets = [workloads.simulated(options.work, sorted(options.rows), options.formats, options.genes)]
+    sets = []
+    if options.rows or options.vcfs:
+        sizes = sorted(options.rows), options.formats, options.genes, options.vcfs
+        sets.append(workloads.simulated(options.work, *sizes))
     if options.real:
-        sets.append(workloads.real(options.real, options.work, options.formats))
+        sets.append(workloads.real(options.real, options.cohorts, options.formats))
     at_large: dict[tuple[str, str], Measurement] = {}
 
     def on_exome(name: str, exome: workloads.Exome, bench: Bench) -> Iterator[tuple[str, Result]]:
@@ -97,12 +108,12 @@ def time_jobs(options: argparse.Namespace) -> int:
             yield name, result
 
     table = Table(options)
+    if options.rebuild:
+        for installation in filter(None, [table.ours, table.earlier]):
+            shutil.rmtree(installation.stored, ignore_errors=True)
     if "start-up" in options.jobs:
         table.run(start_up, "start-up", "")
     for exome, cohorts in sets:
-        if options.rebuild:
-            for path in [exome.path, *(cohort.files[0] for cohort in cohorts if cohort.source)]:
-                path.unlink(missing_ok=True)
         for name in filter(EXOME_JOBS.__contains__, options.jobs):
             table.run(partial(on_exome, name, exome), name, exome.name)
         for name in filter(COHORT_JOBS.__contains__, options.jobs):
@@ -118,7 +129,7 @@ def main() -> int:
     print("Skipped MutaGene: it needs an environment of its own.")
     with TemporaryDirectory() as work:
         tiny = {"work": Path(work), "genes": 48, "rows": [1_000], "formats": ["maf"]}
-        vars(options).update(tiny, no_peer=True, jobs=["reference-builder", "bscore"])
+        vars(options).update(tiny, no_peer=True, repeats=1, jobs=["reference-builder", "bscore"])
         return time_jobs(options)
 
 

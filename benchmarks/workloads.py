@@ -2,13 +2,15 @@
 
 import subprocess
 import sys
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from measure import BIN, measure
 
 HERE = Path(__file__).parent
 FORMATS = ("maf", "gzip", "vcf", "parquet")
+MAFS = {"maf": ".maf", "gzip": ".maf.gz", "parquet": ".narrow.maf"}
 MUTAGENE_NEEDS = [
     *("numpy==1.26.4", "scipy==1.11.4", "pandas==2.1.4", "statsmodels", "scikit-learn"),
     *("twobitreader", "tqdm", "requests", "setuptools"),
@@ -16,22 +18,40 @@ MUTAGENE_NEEDS = [
 
 
 @dataclass(frozen=True)
+class Installation:
+    """One version of mutsift, and the folder of the references and cohort files that it built."""
+
+    bin: Path
+    stored: Path
+
+    def command(self, executable: str, *arguments: object) -> list[object]:
+        # Under this installation's PYTHONPATH, another would run this one's code.
+        alone = [] if self.bin == BIN else ["env", "-u", "PYTHONPATH"]
+        return [*alone, self.bin / executable, *arguments]
+
+    def built(self, name: str, executable: str, arguments: Callable[[], list[object]]) -> Path:
+        if not (path := self.stored / name).exists():
+            measure(self.command(executable, *arguments(), "-o", path))
+        return path
+
+
+@dataclass(frozen=True)
 class Exome:
     """A reference, and the options of `reference-builder` that make it."""
 
     name: str
-    path: Path
     sources: list[object]
 
-    def built(self) -> Path:
-        if not self.path.exists():
-            measure([BIN / "reference-builder", *self.sources, "-o", self.path])
-        return self.path
+    def built(self, by: Installation) -> Path:
+        return by.built(f"{self.name}.ref", "reference-builder", lambda: self.sources)
 
 
 @dataclass(frozen=True)
 class Cohort:
-    """One cohort in one format. `types` holds the options that give its cancer types."""
+    """One cohort in one format. `types` holds the options that give its cancer types and panel.
+
+    In the format `parquet`, `files` and `types` are what the cohort file is built from.
+    """
 
     exome: Exome
     name: str
@@ -40,63 +60,77 @@ class Cohort:
     files: list[Path]
     types: list[object]
     truth: Path
-    patient: Path | None
+    patient: Path | None = None
     listing: Path | None = None
-    source: "Cohort | None" = None  # what a `cohort.parquet` is built from
 
-    def paths(self) -> list[Path]:
-        if self.source and not self.files[0].exists():
-            measure([BIN / "cohort-builder", *self.source.arguments(), "-o", self.files[0]])
-        return self.files
+    def paths(self, by: Installation) -> list[Path]:
+        if self.format != "parquet":
+            return self.files
+        source = replace(self, format="maf")
+        name = f"{self.rows or self.name}.parquet"
+        return [by.built(name, "cohort-builder", lambda: source.arguments(by))]
 
-    def arguments(self, with_types: bool = True) -> list[object]:
-        mutations = ["--inputs", self.listing] if self.listing else self.paths()
-        return [*mutations, "--reference", self.exome.built(), *(self.types if with_types else [])]
-
-    def as_parquet(self, path: Path) -> "Cohort":
-        shared = self.exome, self.name, self.rows
-        return Cohort(*shared, "parquet", [path], [], self.truth, self.patient, source=self)
+    def arguments(self, by: Installation, with_types: bool = True) -> list[object]:
+        mutations = ["--inputs", self.listing] if self.listing else self.paths(by)
+        types = self.types if with_types and self.format != "parquet" else []
+        return [*mutations, "--reference", self.exome.built(by), *types]
 
 
 def simulated(
-    folder: Path, sizes: list[int], formats: list[str], genes: int
+    folder: Path, sizes: list[int], formats: list[str], genes: int, vcfs: int
 ) -> tuple[Exome, list[Cohort]]:
-    options = ["--genes", genes, "--formats", *formats, "--rows", *sizes]
+    options = ["--genes", genes, "--vcfs", vcfs, "--formats", *formats, "--rows", *sizes]
     subprocess.run([sys.executable, HERE / "inputs.py", folder, *map(str, options)], check=True)
     sources = ["--genome", folder / "genome.fa", "--annotation", folder / "annotation.gtf"]
-    exome = Exome("simulated", folder / "genome.ref", sources)
+    exome = Exome("simulated", sources)
     labels = folder / "truth.tsv", folder / "patient.vcf"
+
+    def of_vcfs(name: str, rows: int | None, stem: object) -> Cohort:
+        files = sorted(folder.glob(f"{stem}.vcfs/*.vcf"))
+        return Cohort(exome, name, rows, "vcf", files, [], *labels, folder / f"{stem}.vcfs.tsv")
+
     cohorts = []
     for rows in sizes:
-        shared, types = (
-            (exome, f"{rows:,} rows", rows),
-            ["--samples", folder / f"{rows}.samples.tsv"],
-        )
-        maf = Cohort(*shared, "maf", [folder / f"{rows}.maf"], types, *labels)
-        vcfs = sorted(folder.glob(f"{rows}.vcfs/*.vcf"))
+        name, types = f"{rows:,} rows", ["--samples", folder / f"{rows}.samples.tsv"]
         cohorts += [
-            maf,
-            Cohort(*shared, "gzip", [folder / f"{rows}.maf.gz"], types, *labels),
-            Cohort(*shared, "vcf", vcfs, [], *labels, listing=folder / f"{rows}.vcfs.tsv"),
-            maf.as_parquet(folder / f"{rows}.parquet"),
+            of_vcfs(name, rows, rows)
+            if kind == "vcf"
+            else Cohort(exome, name, rows, kind, [folder / f"{rows}{MAFS[kind]}"], types, *labels)
+            for kind in formats
         ]
-    return exome, [cohort for cohort in cohorts if cohort.format in formats]
+    if vcfs:
+        cohorts.append(of_vcfs(f"{vcfs:,} files", None, f"{vcfs}-files"))
+    return exome, cohorts
 
 
-def real(data: Path, folder: Path, formats: list[str]) -> tuple[Exome, list[Cohort]]:
-    """GRCh37 and all TCGA cohorts, from a folder with `reference/`, `cohorts/` and `truth/`."""
+def real(data: Path, names: list[str], formats: list[str]) -> tuple[Exome, list[Cohort]]:
+    """GRCh37 and real cohorts, from a folder with `reference/`, `cohorts/` and `truth/`.
+
+    A name is MSK-IMPACT, TCGA for all of its cancer types, or one of those.
+    """
     sources = [
         *("--genome", data / "reference/GRCh37.partial.fa.gz"),
         *("--annotation", data / "reference/GRCh37.gtf.gz"),
         *("--transcripts", data / "reference/GRCh37.transcripts.txt"),
     ]
-    exome = Exome("GRCh37", folder / "GRCh37.ref", sources)
-    files = sorted(data.glob("cohorts/tcga/*.gz"))
-    tcga = Cohort(
-        exome, "TCGA", None, "gzip", files, ["--by-file"], data / "truth/brown2019.tsv", None
-    )
-    cohorts = [tcga, tcga.as_parquet(folder / "TCGA.parquet")]
-    return exome, [cohort for cohort in cohorts if cohort.format in formats]
+    exome, msk = Exome("GRCh37", sources), data / "cohorts/msk-impact"
+
+    def files_and_types(name: str) -> tuple[list[Path], list[object]]:
+        if name == "MSK-IMPACT":
+            return [msk / "MSK-IMPACT-2017.maf.gz"], [
+                *("--samples", msk / "MSK-IMPACT-2017.clinical_sample.txt.gz"),
+                *("--panel", msk / "MSK-IMPACT.gene_panel_impact410.txt"),
+            ]
+        if name == "TCGA":
+            return sorted(data.glob("cohorts/tcga/*.gz")), ["--by-file"]
+        return sorted(data.glob(f"cohorts/tcga/{name}.*.gz")), []
+
+    return exome, [
+        Cohort(exome, name, None, kind, *files_and_types(name), data / "truth/brown2019.tsv")
+        for name in names
+        for kind in ("gzip", "parquet")
+        if kind in formats
+    ]
 
 
 def mutagene(environment: Path) -> list[object]:

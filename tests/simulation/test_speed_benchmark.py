@@ -15,7 +15,8 @@ measuring = runpy.run_path(str(BENCHMARKS / "measure.py"))
 @pytest.fixture(scope="module")
 def trial(tmp_path_factory):
     work = tmp_path_factory.mktemp("speed")
-    options = ["--work", work, "--genes", 48, "--rows", 1000, "--no-peer"]
+    options = ["--work", work, "--genes", 48, "--rows", 1000, "--no-peer", "--repeats", 1]
+    options += ["--vcfs", 3, "--against", measuring["BIN"]]
     result = run("python", BENCHMARKS / "speed.py", *options, "--jobs", "reference-builder")
     return work, result.stdout
 
@@ -37,8 +38,26 @@ def test_a_failure_or_an_empty_result_is_not_timed(tmp_path):
         measuring["require_rows"](tmp_path / "out.tsv")
 
 
+def test_commands_take_turns_and_give_medians(tmp_path):
+    def command(name):
+        """Its first run takes 300 MB, its second 1 and its third 100."""
+        code = f"""
+log = open({str(tmp_path / "log")!r}, "a+")
+log.write({name!r})
+log.seek(0)
+b"x" * [300, 1, 100][log.read().count({name!r}) - 1] * 1_000_000
+"""
+        return [sys.executable, "-S", "-c", code]
+
+    results = measuring["in_turn"]([command("a"), command("b")], 3)
+    assert (tmp_path / "log").read_text() == "ababab"
+    assert all(100 < result.megabytes < 130 for result in results)
+
+
 def test_the_table_has_a_row_for_the_job(trial):
-    assert trial[1].splitlines()[-1].startswith("| reference-builder | simulated |")
+    row = trial[1].splitlines()[-1]
+    assert row.startswith("| reference-builder | simulated |")
+    assert "Earlier version" in row
 
 
 def test_the_peer_gets_the_same_genome(trial):
@@ -52,6 +71,10 @@ def test_each_format_has_the_stated_rows(trial):
     maf = read_tsv(trial[0] / "1000.maf")
     assert maf.shape == (1000, 110)
     assert maf.equals(read_tsv(trial[0] / "1000.maf.gz"))
+    narrow = read_tsv(trial[0] / "1000.narrow.maf")
+    calls = ["Tumor_Sample_Barcode", "Start_Position", "Tumor_Seq_Allele2"]
+    assert narrow[calls].equals(maf[calls])
+    assert len(list(trial[0].glob("3-files.vcfs/*.vcf"))) == 3
     listing = read_tsv(trial[0] / "1000.vcfs.tsv")
     assert set(listing["sample"]) == set(maf["Tumor_Sample_Barcode"])
     lines = [
