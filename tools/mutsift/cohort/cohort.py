@@ -226,8 +226,13 @@ class Cohort:
         """The pooled cohort, named "all", and then each fitted type as a cohort of its own."""
         yield self
         if per_type and self.fitted_types:
-            part = pd.Index(self.fitted_types).get_indexer(self.samples["cancer_type"])
-            yield from self.parts(part, self.fitted_types)
+            yield from self._types
+
+    @cached_property
+    def _types(self) -> list["Cohort"]:
+        """Kept, so that the steps of an analysis share what each has counted."""
+        part = pd.Index(self.fitted_types).get_indexer(self.samples["cancer_type"])
+        return list(self.parts(part, self.fitted_types))
 
     def subset(self, is_member: Array, name: str) -> "Cohort":
         """Some of the samples as a cohort of their own."""
