@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from mutsift.cohort.read import cohort_summary, read_cohort
 from mutsift.cohort.storage import write_cohort
 from mutsift.cohort.tables import unscored_changes
 from mutsift.drivers.comparison import compare_groups, find_grouping
-from mutsift.drivers.genes.table import GeneScores
+from mutsift.drivers.genes.table import score_genes
 from mutsift.drivers.model import Model, fit_model
 from mutsift.drivers.model_file import write_model
 from mutsift.drivers.table import Scores, score_mutations
@@ -28,7 +29,7 @@ from mutsift.entropy.labels import Labelled
 from mutsift.entropy.scores import score_entropy
 from mutsift.errors import InputError, counted
 from mutsift.extremes.group import FitSettings
-from mutsift.extremes.results import ExtremeValues, fit_extremes
+from mutsift.extremes.results import ExtremeValues, begin_extremes
 from mutsift.figures.folders import write_extremes
 from mutsift.io.outputs import Outputs
 from mutsift.io.sources import PathLike, TableLike
@@ -38,6 +39,7 @@ from mutsift.reference.index import Reference
 from mutsift.reference.storage import open_reference
 from mutsift.report.build import Report, build_report
 from mutsift.report.results import Results
+from mutsift.second_process import second_process
 from mutsift.summary import Warnings, summary_of
 
 # Made only under some options, so a rerun without those must not leave them behind.
@@ -79,6 +81,11 @@ class Analysis:
         replicates: bool = False,
         svg: bool = False,
     ) -> None:
+        options = {"figures": figures, "replicates": replicates, "svg": svg}
+        rest = partial(self._write_beside_extremes, outputs, folder)
+        write_extremes(outputs, folder / "gev", self.extremes, **options, meanwhile=rest)
+
+    def _write_beside_extremes(self, outputs: Outputs, folder: Path) -> None:
         outputs.supersede(folder / f"{name}.tsv" for name in _OPTIONAL_TABLES)
         with outputs.open(folder / "cohort.parquet") as stream:
             write_cohort(self.cohort, stream)
@@ -86,9 +93,6 @@ class Analysis:
             write_model(self.model, stream)
         for name, table in self.frames.items():
             outputs.write_table(folder / f"{name}.tsv", table)
-        write_extremes(
-            outputs, folder / "gev", self.extremes, figures=figures, replicates=replicates, svg=svg
-        )
         outputs.write_json(folder / "summary.json", self.summary)
         report = self.report()
         outputs.write_text(folder / "report.html", report.html)
@@ -127,12 +131,15 @@ def run(
     `adjust` are for `compare_groups`; `mutability` and `effects` for `fit_model`; `background`,
     `models` and `labels` for `score_entropy`; and `settings` for `fit_extremes`.
     """
-    with Warnings() as warnings:
+    with second_process("mutsift.extremes.results"), Warnings() as warnings:
         cohort = _cohort(mutations, reference, samples, panel, by_file)
         if not isinstance(drivers, Drivers | None):
             drivers = read_drivers(drivers, cohort.reference)
         grouping = None if compare is None else find_grouping(cohort, compare, adjust)
         model = fit_model(cohort, level=level, mutability=mutability, effects=effects)
+        fitted_extremes = begin_extremes(
+            cohort, drivers or model.driver_genes, settings or FitSettings(seed=seed)
+        )
         scores = score_mutations(cohort, level=level, thresholds=thresholds, model=model)
         profiles = build_profiles(cohort, fitted=model.profiles)
         rates, labels = model.pooled.mutabilities.rates, list(labels)
@@ -148,12 +155,7 @@ def run(
             labels=labels,
             seed=seed,
         )
-        genes = GeneScores.of(
-            {name: fit.genes for name, fit in model.groups.items()}, effects=effects
-        )
-        extremes = fit_extremes(
-            cohort, drivers or model.driver_genes, settings or FitSettings(seed=seed)
-        )
+        genes = score_genes(cohort, model=model)
 
         frames = {
             "genes": genes.arrow,
@@ -169,18 +171,19 @@ def run(
         if drivers is not None or labels:
             frames["entropy_comparisons"] = codons.comparisons
             frames["entropy_distributions"] = codons.distributions
+        extremes = fitted_extremes()
         steps = {"genes": genes, "profile": profiles, "entropy": codons, "gev": extremes}
         findings = cohort_summary(cohort) | {name: step.summary for name, step in steps.items()}
         findings |= scores.findings | weight_findings
         if grouping is not None:
             comparison = compare_groups(cohort, grouping, model=model)
             frames["comparison"], findings["comparison"] = comparison.table, comparison.summary
-    summary = summary_of("run", {"level": level, "seed": seed}, warnings, findings)
-    analysis = Analysis(cohort, scores, extremes, frames, findings, summary)
-    if output is not None:
-        given = [mutations, reference, samples, panel]
-        with Outputs(Path(each) for each in given if isinstance(each, str | Path)) as outputs:
-            analysis.write(outputs, Path(output))
+        summary = summary_of("run", {"level": level, "seed": seed}, warnings, findings)
+        analysis = Analysis(cohort, scores, extremes, frames, findings, summary)
+        if output is not None:
+            given = [mutations, reference, samples, panel]
+            with Outputs(Path(each) for each in given if isinstance(each, str | Path)) as outputs:
+                analysis.write(outputs, Path(output))
     return analysis
 
 

@@ -13,6 +13,7 @@ from mutsift.commands.framework import Job, executable, log
 from mutsift.commands.gev_fit import GevOptions, drivers_option, gev_options
 from mutsift.commands.group_compare import adjust_option
 from mutsift.commands.model_options import ModelInput, model_options
+from mutsift.second_process import second_process
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,6 +41,8 @@ DRIVERS_SHOWN = 5
 @model_options
 @entropy_options
 @gev_options
+# Started here, it loads its libraries while this process loads its own.
+@second_process("mutsift.extremes.results", "mutsift.figures.extremes")
 def command(
     job: Job,
     mutations: options.CohortInput,

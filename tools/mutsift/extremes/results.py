@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,7 @@ from mutsift.extremes.group import FitSettings, GroupFit, fit_group
 from mutsift.extremes.selection import selection_tables
 from mutsift.extremes.tables import from_parts
 from mutsift.runtime import track
+from mutsift.second_process import aside
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +59,15 @@ def fit_extremes(
 
     `drivers` may be names of genes, or such names by group; a type that is absent takes the pool's.
     """
+    return begin_extremes(cohort, drivers, settings)()
+
+
+def begin_extremes(
+    cohort: Cohort,
+    drivers: Drivers | Iterable[str] | Mapping[str, Iterable[str]],
+    settings: FitSettings,
+) -> Callable[[], ExtremeValues]:
+    """Start `fit_extremes` in the second process, and return the call that waits for it."""
     by_group = drivers if isinstance(drivers, Mapping) else {POOLED: drivers}
     chosen = {
         name: each if isinstance(each, Drivers) else Drivers.of_genes(cohort.reference, each)
@@ -74,7 +84,8 @@ def fit_extremes(
         parts.append(kept := top_sites(sites, group.name, last_rank))
         samples[group.name] = Sample.of(kept["mfat"], kept["patients"])
         sizes[group.name] = (len(group.patients), len(sites), note)
-    return _fit_sites(from_parts("sites", parts), samples, sizes, settings)
+    fitted = aside(_fit_sites, from_parts("sites", parts), samples, sizes, settings)
+    return lambda: _announced(fitted())
 
 
 def fit_values(values: Array, patients: int, settings: FitSettings = DEFAULTS) -> ExtremeValues:
@@ -84,7 +95,7 @@ def fit_values(values: Array, patients: int, settings: FitSettings = DEFAULTS) -
     sites = pd.DataFrame({"observed": observed, "patients": patients, "mfat": mfat})
     sites = from_parts("sites", [top_sites(sites, POOLED, len(sites))])
     sizes = {POOLED: (patients, len(sites), "")}
-    return _fit_sites(sites, {POOLED: sample_of(mfat, patients)}, sizes, settings)
+    return _announced(_fit_sites(sites, {POOLED: sample_of(mfat, patients)}, sizes, settings))
 
 
 def _check_vafs(cohort: Cohort) -> None:
@@ -117,11 +128,11 @@ def _fit_sites(
         "selection_density": selection_density,
         **tables.curve_tables(groups, sites),
     }
-    _log_findings(groups, found["groups"].iloc[0])
     return ExtremeValues(found, groups)
 
 
-def _log_findings(groups: list[GroupFit], pooled: pd.Series) -> None:
+def _announced(result: ExtremeValues) -> ExtremeValues:
+    groups, pooled = result.groups, result.tables["groups"].iloc[0]
     if pd.isna(pooled["tail_index"]):
         log.warning(f"There is no pooled tail index: {pooled['note']}.")
     else:
@@ -144,3 +155,4 @@ def _log_findings(groups: list[GroupFit], pooled: pd.Series) -> None:
                     f"regular {one.fit.distribution.model.upper()} fit, so its bootstrap "
                     "intervals, which leave them out, are too narrow."
                 )
+    return result
