@@ -53,7 +53,7 @@ def test_it_says_what_it_rests_on_and_accounts_for_every_variant():
     text = text_of(patient_page(tumour("T1"), FACTS))
     assert "For research use only" in text and "Among 3,208 variants" in text
     assert "10,109 patients with 2 cancer types, sequenced in 191 genes on IMPACT410" in text
-    assert "Not significant: 200" in text and "outside coding sequence: 3,000 variants" in text
+    assert "Not significant: 200" in text and "3,000 variants: outside coding sequence" in text
     assert text.count(HOTSPOT) == 5 and text.index(HOTSPOT) < text.index("NF1")
 
 

@@ -130,10 +130,11 @@ def test_a_comparison_gets_a_forest_plot(visit, analysed):
     page = visit(mutsift.build_report(results).html)
     texts = page.locator("#comparison svg text").all_text_contents()
     assert texts[:2] == ["GENE13 F78Y", "GENE04"] and "Odds ratio, late against the rest" in texts
-    page.fill("#comparison-table input[type=search]", "early")
-    assert "Odds ratio, early against" in page.inner_text("#comparison figure")
+    assert "late is compared with early" in page.inner_text("#comparison .verdict")
     found = read_tsv(saved(page, "#comparison-table .save").path())
-    assert found["odds_ratio"].tolist()[:2] == [0, 0.25] and found["odds_ratio_high"][0] > 1e308
+    assert found["odds_ratio"].tolist()[:2] == [float("inf"), 4]
+    page.select_option("#comparison-table select", "genes")
+    assert "F78Y" not in page.inner_text("#comparison figure")
 
 
 def test_scored_labels_get_their_curves(visit, analysed):

@@ -72,6 +72,12 @@ def test_any_gene_opens_whole_though_the_page_lacks_its_scores(visit, analysed, 
     assert "frameshift" in page.inner_text("#gene-view")
 
 
+def test_a_gene_points_to_its_promoter_hotspots(at, analysed):
+    page, unscored = at(f"gene={quote(GENE)}"), analysed.table("unscored").query("gene == @GENE")
+    page.click(f"#gene-view >> text={len(unscored)} recurrent changes")
+    assert column(page, "unscored", "mutation") == unscored["mutation"].tolist()
+
+
 def test_a_page_that_holds_fewer_rows_says_how_many(visit, analysed, monkeypatch):
     monkeypatch.setattr(page_tables, "SCORED_CHANGES", 10)
     monkeypatch.setattr(page_tables, "MOST_CHANGES", 2000)
@@ -91,7 +97,7 @@ def test_an_absent_gene_says_why(visit, shop):
         "#methods"
     )
     for gene, reason in (
-        ("GENE05", "has no mutation"),
+        ("GENE05", "has no coding mutation"),
         ("GENE13", "is outside the panel"),
         ("KMT2D", "is not among the 60 genes of the reference"),
     ):

@@ -87,7 +87,7 @@ def render_page(results: Results, groups: list[Group], genes: pd.DataFrame | Non
         "isPartial": results.is_partial,
         "isRefitted": results.is_refitted,
         "comparison": results.fact("comparison"),
-        "knownDrivers": bool(results.option("gev", "drivers")),
+        "tail": {key: results.option("gev", key) for key in ("drivers", "top", "top_per_type")},
         "coding": {"logSteps": LOG_STEPS, "noValue": NO_VALUE, "numberMark": NUMBER_MARK},
         "tables": tables,
     }
@@ -106,10 +106,13 @@ def render_page(results: Results, groups: list[Group], genes: pd.DataFrame | Non
     )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
     html: str
     multiqc: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return f"<Report of {len(self.html) / 1e6:.1f} MB>"
 
 
 def read_results(paths: PathLike | Iterable[PathLike], reference: Reference) -> Results:

@@ -5,7 +5,6 @@ import pandas as pd
 
 from mutsift.arrays import Array
 from mutsift.background.mutability import Mutabilities
-from mutsift.cohort.samples import POOLED
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import AMINO_ACIDS, SPLICE
 from mutsift.reference.contexts import CHANNELS
@@ -13,8 +12,6 @@ from mutsift.report.results import Results
 
 # Each codon adds about 17 bytes to the page.
 MOST_CODONS = 50_000
-# The pool maps this many genes for each one that a cancer type maps.
-POOL_WEIGHT = 12
 # So many genes of a group may be mapped though they are no drivers.
 FEWEST_GENES = 3
 # Maps hold this many times the decimal logarithm, as whole numbers, and NO_VALUE for none.
@@ -54,9 +51,10 @@ def _mutabilities(results: Results) -> dict[str, Mutabilities]:
 
 
 def _leading(results: Results, genes: pd.DataFrame) -> pd.DataFrame:
-    """The groups take turns until the page is full."""
-    place = genes.groupby("group").cumcount()
-    turn = place.where(genes["group"] != POOLED, place // POOL_WEIGHT - 0.5)
+    """Until the page is full, the groups take turns in proportion to their patients."""
+    by_group = genes.groupby("group")["patients"]
+    place = by_group.cumcount()
+    turn = (place + 0.5) / by_group.transform("max")
     wanted = genes[["group", "gene"]].assign(turn=turn)
     wanted = wanted[(genes["call"] == "driver") | (place < FEWEST_GENES)]
     wanted = wanted.sort_values("turn", kind="stable")

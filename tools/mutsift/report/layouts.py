@@ -7,7 +7,7 @@ _TEXT = (
     "group gene transcript mutation consequence call chrom ref alt channel class patient "
     "cancer_type amino_acid changes labels candidate level role bin model method parameter "
     "interval series status tail note prior_group prior_method subset score in_mean label "
-    "flags evidence reason location"
+    "flags isolated evidence reason location"
 )
 _KINDS_OF_CHANGE = "silent missense nonsense splice frameshift inframe multi_base"
 _WHOLE = (
@@ -32,7 +32,7 @@ _SHOWN = {
     "bscore": (
         "group gene transcript mutation consequence mutability observed patients log10_bscore "
         "expected pvalue qvalue selection call",
-        f"{_PLACE} selection_low selection_high driver_probability vaf flags effect priority",
+        f"{_PLACE} selection_low selection_high driver_probability vaf flags isolated effect priority",
     ),
     "patients": ("group patient cancer_type gene mutation consequence call", ""),
     "unscored": (_UNSCORED, "group class codon reason location distance"),

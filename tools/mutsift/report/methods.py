@@ -203,6 +203,11 @@ def _calls(results: Results) -> str:
                 " Changes whose allele fractions strongly suggested an artefact or a germline "
                 "variant were not called."
             )
+        if "isolated" in results.tables["bscore"]:
+            method += (
+                " A missense or in-frame change that neither recurred nor lay in a cluster was at "
+                "most a potential driver."
+            )
     else:
         tests = f"{facts['tests']:,} " if "tests" in facts else ""
         method = (
@@ -222,8 +227,9 @@ def _comparison(results: Results) -> str:
     fixed = f", holding {_listed(facts['adjusted_for'])} fixed" if facts.get("adjusted_for") else ""
     return (
         f"Each group of patients{by} was compared with the rest{fixed}, for every driver gene and "
-        "recurrent driver change, by a likelihood-ratio test of the odds of carrying a driver that "
-        "allowed for each patient's mutation burden and panel, with Benjamini-Hochberg correction."
+        "recurrent driver change, by the Mantel-Haenszel odds ratio of carrying a driver, after "
+        "subtracting the passengers expected from each patient's mutation burden and panel. "
+        "P-values came from a saddlepoint approximation, with Benjamini-Hochberg correction."
     )
 
 

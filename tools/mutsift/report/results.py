@@ -32,7 +32,7 @@ _SINGLE_PRECISION = ("selection", "selection_low", "selection_high", "vaf")
 _COMMANDS = ("run", "demo", "bscore", "entropy-score", "profile-builder", "cohort-builder")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Results:
     """Any subset of an analysis. `tables` go by the names of `layouts.SHOWN`.
 
@@ -47,6 +47,9 @@ class Results:
     model: Model | None = None
     is_refitted: bool = False
     files: list[Path] = field(default_factory=list)  # those that were read
+
+    def __repr__(self) -> str:
+        return f"<Results: {', '.join(self.tables) or 'no table'}>"
 
     def add_tables(self, **tables: Frame) -> None:
         """Keep the columns that are shown, with the types that their files would give."""

@@ -110,7 +110,7 @@ function burdenFigure() {
     keys: [...looks, { text: "median", colour: INK, dashes: null }],
     width: shown.length > 8 ? pageWidth() : halfWidth(),
   });
-  const caption = shown.length < types.length ? `The ${shown.length} largest of ${count(types.length)} cancer types.` : "";
+  const caption = shown.length < types.length ? `Only the ${shown.length} largest cancer types are drawn.` : "";
   return figure("burden", drawing, "Mutation burden", caption);
 }
 

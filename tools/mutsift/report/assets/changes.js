@@ -23,6 +23,9 @@ const CHANGE_COLUMNS = [
     column("rank", "Rank", "count", "The rank by strength of evidence.", LOW_FIRST),
     column("selection_low", "Selection, low", "fold", "The lower end of the credible interval of selection."),
     column("selection_high", "Selection, high", "fold", "Its upper end."),
+    column("isolated", "Isolated", "words", "A likely driver by its gene alone, with few carriers at or near its codon. It is at most a potential driver.", {
+      write: (isolated) => isolated === "true" && "yes",
+    }),
     column("vaf", "VAF", "decimal", "The carriers' median variant allele fraction."),
     column("effect", "Effect", "signed", "The predicted damage to the protein, in standard deviations within the gene."),
     column("priority", "Priority", "signed", "The logarithm of selection plus the effect, for ranking changes that are seldom seen."),

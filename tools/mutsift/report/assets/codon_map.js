@@ -15,7 +15,7 @@ const MEASURES = {
   selection: {
     title: "Selection",
     ramp: [[244, 240, 246], [190, 130, 195], [64, 0, 75]],
-    write: (logarithm) => `${figures(Number((10 ** logarithm).toPrecision(2)))}×`,
+    write: (logarithm) => WRITERS.fold(10 ** logarithm),
     ofCodon: (changes) => largest(pluck(changes.filter(({ outcome }) => outcome !== "="), "selection")),
     // From 1, which is neutral, to at least 10, or noise would look dark.
     range: (logs) => [0, largest(logs, 1)],

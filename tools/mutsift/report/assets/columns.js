@@ -21,7 +21,7 @@ const WRITERS = {
   number: figures,
   decimal: (value) => value.toFixed(2),
   probability: (value) => (value >= 0.995 ? ">0.99" : value > 0 && value < 0.005 ? "<0.01" : value.toFixed(2)),
-  fold: (value) => `${figures(value)}×`,
+  fold: (value) => `${figures(Number(value.toPrecision(2)))}×`,
   chance,
   power: powerOfTen,
   signed: (value) => value.toFixed(1),

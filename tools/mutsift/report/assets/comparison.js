@@ -7,30 +7,32 @@ const DIFFERENCE_COLOURS = { enriched: VERMILION, depleted: BLUE, not_significan
 const comparedGroups = () => TABLES.comparison?.columns.group.labels ?? [];
 const differs = (row) => row.call !== "not_significant";
 
-/** The strongest first. Groups that are cancer types follow the chosen type. */
-function comparisons() {
-  const rows = comparedGroups().includes(chosenGroup()) && chosenGroup() !== POOLED ? rowsOf("comparison") : TABLES.comparison.rows;
-  return mostFirst(rows, (row) => -(row.pvalue ?? 1));
+/** Groups that are cancer types follow the chosen type. Of two groups, one tells all. */
+function shownGroups() {
+  const groups = comparedGroups();
+  if (chosenGroup() !== POOLED && groups.includes(chosenGroup())) return [chosenGroup()];
+  return groups.length === 2 ? groups.slice(0, 1) : groups;
 }
+
+const comparisons = () => mostFirst(shownGroups().flatMap((group) => rowsOf("comparison", group)), (row) => -(row.pvalue ?? 1));
 
 function comparisonVerdict() {
   const { by, adjusted_for: fixed = [] } = DATA.comparison ?? {};
-  const grouping = `${by ? ` by ${by}` : ""}${fixed.length ? `, with ${fixed.join(" and ")} held fixed` : ""}`;
-  const enriched = TABLES.comparison.rows.filter((row) => row.call === "enriched").length;
+  const [groups, shown, rows] = [comparedGroups(), shownGroups(), comparisons()];
+  const who = shown.length === 1 ? shown[0] : `each of ${several(groups.length, "group")}`;
+  const rest = groups.length === 2 ? groups.find((group) => group !== who) : "the rest";
+  const [enriched, depleted] = ["enriched", "depleted"].map((call) => count(rows.filter((row) => row.call === call).length));
   return (
-    `Each of ${several(comparedGroups().length, "group")} of the whole cohort is compared with the rest${grouping}. ` +
-    `In ${several(enriched, "comparison")} a driver is commoner in the group (q < ${DATA.limits.driver}), beyond what ` +
-    "its mutation burden explains. That shows an association, and not its cause."
+    `In the whole cohort${by ? `, grouped by ${by}` : ""}, ${who} is compared with ${rest}` +
+    `${fixed.length ? `, with ${fixed.join(" and ")} held fixed` : ""}. Of ${several(rows.length, "comparison")}, ` +
+    `${enriched} found more drivers and ${depleted} fewer (q < ${DATA.limits.driver}), beyond what the mutation burden explains. ` +
+    "That is an association, and not its cause."
   );
 }
 
 function forestOfOdds(found) {
   const known = found.filter((row) => row.odds_ratio !== null);
-  // Two groups mirror each other, so one of them tells all.
-  const sides = distinct(pluck(known, "group"));
-  const isMirrored = comparedGroups().length === 2 && sides.length === 2;
-  const oneSided = isMirrored ? known.filter((row) => row.group === comparedGroups()[0]) : known;
-  const rows = oneSided.slice(0, MOST_COMPARED);
+  const rows = known.slice(0, MOST_COMPARED);
   if (!rows.length) return null;
   const isOneGroup = distinct(pluck(rows, "group")).length === 1;
   const estimates = rows.map((row) => ({
@@ -48,7 +50,7 @@ function forestOfOdds(found) {
   const across = axis("log", title, [0.5, 2, ...boundsOf(estimates).map((odds) => clamp(odds, ...ODDS_RANGE))]);
   const keys = Object.entries(DIFFERENCE_COLOURS).map(([call, colour]) => ({ text: words(call), colour }));
   const caption =
-    `The first ${count(rows.length)} of ${count(oneSided.length)} in the table below, with 95% intervals. ` +
+    `The first ${count(rows.length)} of ${count(known.length)} odds ratios in the table below, with 95% intervals. ` +
     "A line that reaches the edge goes on beyond it, and a hollow dot lies beyond it.";
   const drawing = forest(estimates, across, { neutral: 1, keys, width: Math.min(pageWidth(), 820) });
   return figure("comparison", drawing, "Odds of carrying a driver", caption);
@@ -61,7 +63,7 @@ listing("comparison", {
     column("group", "Group", "text", "The group that is compared with all the other patients."),
     GENE,
     { ...CHANGE, meaning: "One change, or empty for the whole gene." },
-    column("carriers", "Carriers", "count", "The group's patients who have it."),
+    column("carriers", "Carriers", "count", "The group's patients who have it. For a whole gene, only changes that the pool calls driver count."),
     column("patients", "of", "count", "The group's patients who were sequenced there."),
     column("other_carriers", "Others", "count", "The other patients who have it."),
     column("other_patients", "of", "count", "The other patients who were sequenced there."),

@@ -19,16 +19,20 @@ function tailVerdict() {
   if (tail.tail_index === null) return `There is no tail index for ${groupName()}: ${tail.note}. That says nothing against its drivers.`;
   const sites = rowsOf("selection");
   const genes = tail.genes ?? distinct(pluck(sites, "gene").filter(Boolean)).length;
-  const basis = `${several(tail.sites, "recurrent site")}${genes ? ` in ${several(genes, DATA.knownDrivers ? "listed gene" : "driver gene")}` : ""}`;
+  const basis = `${several(tail.sites, "recurrent site")}${genes ? ` in ${several(genes, DATA.tail.drivers ? "listed gene" : "driver gene")}` : ""}`;
   const leader = sites.length ? `, such as ${siteName(sites[0])} in ${percent(sites[0].mfat)} of patients,` : "";
   const meaning =
     tail.tail === "heavy"
       ? `a heavy tail, in which a few sites${leader} are far commoner than the rest`
       : "no clear sign that a few sites are far commoner than the rest";
+  const { top, top_per_type: topOfType } = DATA.tail;
+  const other =
+    chosenGroup() !== POOLED && top !== topOfType
+      ? `a cancer type is fitted on up to ${topOfType} of its commonest sites and a whole cohort on up to ${top}, so ${chosenGroup()} run alone can give another index.`
+      : "other genes, or more of their sites, give another index.";
   return (
     `The tail index of ${groupName()} is ${tail.tail_index.toFixed(2)} (standard error ${tail.tail_index_error?.toFixed(2) ?? "unknown"}), ` +
-    `from ${basis}: ${meaning}. It describes how unevenly those sites are hit, and calls no driver; ` +
-    "a run that takes other genes or more sites gives another index."
+    `from ${basis}: ${meaning}. It describes how unevenly those sites are hit, and calls no driver; ${other}`
   );
 }
 

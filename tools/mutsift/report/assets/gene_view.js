@@ -39,7 +39,8 @@ function changeLayers(rows, at, mostNames) {
       return dots(own, at, { ...shape, colour: callColour(call), size, more }, describeChange);
     });
   });
-  const named = mostFirst(rows.some(isCalled) ? rows.filter(isCalled) : rows.slice(0, 3), (row) => row.observed);
+  const recurrent = rows.filter((row) => row.call === "driver" && row.observed > 1);
+  const named = mostFirst(recurrent.length ? recurrent : rows.slice(0, 3), (row) => row.observed);
   return [layers, captions(named, at, (row) => bareName(row.mutation), mostNames)];
 }
 
@@ -114,13 +115,21 @@ function geneFacts(row, changes) {
   return html("p", { class: "facts" }, callBadge(row.call, row), " ", [role, ...facts].filter(Boolean).join(" · "));
 }
 
+/** Such as a promoter's hotspots, which no figure here shows. */
+function unscoredNearby(name) {
+  const rows = rowsOf("unscored").filter((row) => row.gene === name);
+  const text = `${several(rows.length, "recurrent change")} in or near ${name}`;
+  const wanted = { "unscored.find": name, "mutations.find": name, view: "mutations" };
+  return rows.length > 0 && note("Not scored, and not drawn: ", link(wanted, text), `, the commonest in ${several(rows[0].observed, "patient")}.`);
+}
+
 function drawGene(place) {
   const name = chosenGene();
   const [gene, row, changes] = [referenceGene(name), geneRow(name), changesOfGene(name)];
   const seen = changes.filter((change) => change.observed > 0);
   byId("gene-name").textContent = name;
   byId("gene-table").hidden = !changes.length;
-  show(place, row ? geneFacts(row, changes) : verdict(absenceOf(name)), seen.length > 0 && lollipops(gene, seen));
+  show(place, row ? geneFacts(row, changes) : verdict(absenceOf(name)), unscoredNearby(name), seen.length > 0 && lollipops(gene, seen));
   show(byId("gene-figures"), gene && gallery(observedAgainstExpected(gene, seen), acrossTypes(gene)));
 }
 

@@ -45,9 +45,14 @@ part("overview", ["group"], () => {
   show(byId("notice"), isLost && html("p", { class: "worries" }, `${chosen("group")} ${cause}, so the whole cohort is shown.`));
 });
 
-unpackTables().then(async () => {
+async function start() {
+  await unpackTables();
   followAddress();
   listenToHeader();
   await drawFirst();
   document.body.removeAttribute("aria-busy");
-});
+}
+
+// The newest thing that the scripts need.
+if (Map.groupBy) start();
+else show(byId("notice"), html("p", { class: "worries" }, "The tables and figures need a browser from 2024 or later."));

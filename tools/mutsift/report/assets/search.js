@@ -64,7 +64,7 @@ function absenceOf(name) {
   }
   if (!isSequenced(gene)) return `${gene.gene} is outside the panel: it was not sequenced in ${groupName()}.`;
   if (!TABLES.genes || rowsOf("genes").some((row) => row.gene === gene.gene)) return "";
-  return DATA.isPartial ? `${gene.gene} was not asked about.` : `${gene.gene} has no mutation in ${groupName()}.`;
+  return DATA.isPartial ? `${gene.gene} was not asked about.` : `${gene.gene} has no coding mutation in ${groupName()}.`;
 }
 
 /** For a search that found nothing among `rows`. */
