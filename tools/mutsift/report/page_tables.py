@@ -21,7 +21,7 @@ from mutsift.report.findings import Group
 from mutsift.report.packing import Columns
 from mutsift.report.results import Results
 
-MOST_CHANGES, SCORED_CHANGES, SCORED_GENES = 5_000_000, 50_000, 10_000
+MOST_CHANGES, SCORED_CHANGES, SCORED_GENES = 5_000_000, 65_000, 10_000
 # A row of the pool, or of a driver gene, competes for room as if it ranked so many times higher.
 HEAD_START = 20
 UNSCORED_OF_A_TYPE, QQ_POINTS = 200, 80
@@ -66,7 +66,9 @@ def _commonest(table: pd.DataFrame) -> pd.DataFrame:
 
 def _gene_columns(genes: pd.DataFrame) -> Columns:
     by_group = pd.factorize(genes["group"])[0]
-    scored, plain = _by_strength(genes, _ranks(by_group), SCORED_GENES)
+    drives_anywhere = genes["gene"].isin(genes.loc[genes["call"] == "driver", "gene"])
+    standing = _ranks(by_group) / np.where(drives_anywhere, HEAD_START, 1)
+    scored, plain = _by_strength(genes, standing, SCORED_GENES)
     plain = plain[np.argsort(by_group[plain], kind="stable")]
     counted = [name for name in _COUNTS_OF_A_GENE if name in genes]
     genes = genes.astype(dict.fromkeys(counted, "float32")).drop(
@@ -81,8 +83,9 @@ def _change_columns(ranked: pd.DataFrame, genes: pd.DataFrame) -> Columns:
     is_driver = np.zeros((len(groups) + 1, len(names) + 1), bool)  # -1, for none, is the last
     is_driver[groups.get_indexer(drivers["group"]), names.get_indexer(drivers["gene"])] = True
     rank = _ranks(group)
-    in_driver = is_driver[group, gene]
-    standing = _ranks(2 * group + in_driver) / np.where(in_driver, HEAD_START, 1)
+    # A gene that drives only in another group is of half the interest.
+    interest = is_driver[group, gene].astype(int) + is_driver.any(axis=0)[gene]
+    standing = _ranks(3 * group + interest) / HEAD_START ** (interest / 2)
     scored, plain = _by_strength(ranked, standing, SCORED_CHANGES)
     scored = _commonest_calls_first(ranked, scored)
     if len(ranked) > MOST_CHANGES:

@@ -1,7 +1,7 @@
 // The tables of mutations: the cohort's, one gene's, and those that recur and are not scored.
 
 const CHANGE_COLUMNS = [
-  CHANGE,
+  { ...CHANGE, sortKey: "codon" },
   OBSERVED,
   SHARE,
   column("call", "Call", "call", DATA.usesThresholds ? "By fixed thresholds on the B-score, whatever the q-value." : CALL_BY_QVALUE),

@@ -30,7 +30,7 @@ const TEXT_KINDS = ["gene", "text", "prose", "words", "call"];
 
 /**
  * `more` may have `bounds` (the keys of an interval), `parts` (the keys that are exported in its
- * place), `write`, `when` (whether it applies now), `isLowFirst` (the low end is the interesting
+ * place), `write`, `sortKey`, `when` (whether it applies now), `isLowFirst` (the low end is the interesting
  * one) and `isExtra` (shown on request).
  */
 const column = (key, title, kind, meaning, more = {}) => ({ key, title, kind, meaning, ...more });

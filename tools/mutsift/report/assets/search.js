@@ -28,22 +28,26 @@ const termsOf = (query) => query.split(/[\s:,;]+/).filter(Boolean);
 function namesChange(term) {
   const wanted = plainSpelling(term);
   const [isResidue, digits] = [/^[A-Z*]?\d+$/.test(wanted), wanted.match(/[1-9]\d*/)?.[0]];
+  const number = Number(digits);
   return (row) => {
     // The number alone rules out nearly every row, and costs far less than the name.
-    if (!digits || (row.number !== undefined && row.number !== Number(digits))) return false;
+    if ((row.number ?? number) !== number) return false;
     const name = bareName(row.mutation ?? "").toUpperCase();
     if (!isResidue) return name === wanted;
     return name.match(wanted === digits ? /\d+/ : /^[A-Z*]\d+/)?.[0] === wanted;
   };
 }
 
-/** Whether a row has this gene, this change or this word. */
+/** Whether a row has this gene, this change or this word. Only what the term could be is tried. */
 function termTest(term) {
-  const [upper, lower, isChange] = [term.toUpperCase(), term.toLowerCase(), namesChange(term)];
-  const isGene = remembered((gene) => gene?.toUpperCase() === upper);
-  const says = remembered((text) => text?.toLowerCase().split(/[^a-z0-9]+/).concat(text).includes(lower));
-  const mayBeWord = !referenceGene(term) && !LIKE_A_CHANGE.test(upper);
-  return (row) => isGene(row.gene) || isChange(row) || (mayBeWord && DESCRIBED_BY.some((key) => says(row[key])));
+  const [gene, word] = [referenceGene(term)?.gene, term.toLowerCase()];
+  const says = (text) => text.toLowerCase().split(/[^a-z0-9]+/).concat(text).includes(word);
+  const labelsOf = (key) => Object.values(TABLES).flatMap(({ columns }) => columns[key]?.labels ?? []);
+  const wordTests = DESCRIBED_BY.map((key) => [key, new Set(labelsOf(key).filter(says))])
+    .filter(([, texts]) => texts.size)
+    .map(([key, texts]) => (row) => texts.has(row[key]));
+  const tests = [gene && ((row) => row.gene === gene), /[1-9]/.test(term) && namesChange(term), ...wordTests].filter(Boolean);
+  return (row) => tests.some((test) => test(row));
 }
 
 function searchTest(query) {
@@ -70,6 +74,6 @@ function absenceOf(name) {
 /** For a search that found nothing among `rows`. */
 function whyNoRow(query, rows) {
   const [first] = termsOf(query);
-  if (!first || rows.some(termTest(first))) return "";
+  if (!first || (!referenceGene(first) && rows.some(termTest(first)))) return "";
   return (referenceGene(first) || !LIKE_A_CHANGE.test(plainSpelling(first))) && absenceOf(first);
 }

@@ -2,8 +2,8 @@
 
 const collator = new Intl.Collator("en", { numeric: true });
 
-function sorted(rows, { key, kind }, direction) {
-  const value = (row) => (kind === "call" ? CALLS.indexOf(row.call) : (row[key] ?? null));
+function sorted(rows, { key, kind, sortKey = key }, direction) {
+  const value = (row) => (kind === "call" ? CALLS.indexOf(row.call) : (row[sortKey] ?? null));
   const compare = ([a], [b]) => {
     if (a === b) return 0;
     if (a === null || b === null) return a === null ? 1 : -1;
