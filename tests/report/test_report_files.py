@@ -108,7 +108,7 @@ def test_the_cohort_file_gives_what_is_lacking_and_the_model_is_not_fitted_again
     assert next(carried) == next(carried)
 
 
-def test_separate_tools_summaries_are_merged(analysed, tmp_path):
+def test_separate_tools_summaries_are_merged(analysed, tmp_path, visit):
     given = [analysed.results / "cohort.parquet", "--reference", analysed.reference_path]
     query = ["--query", TEST_DATA / "query.tsv", "--level", "nucleotide"]
     written = ["-o", tmp_path / "a", "--summary", tmp_path / "b"]
@@ -130,6 +130,9 @@ def test_separate_tools_summaries_are_merged(analysed, tmp_path):
     assert " drivers.txt: 3 genes" in text and "private" not in page
     assert "quantiles" not in data_of(page)["tables"]
     assert sorted(table_of(page, "changes")["pos"]) == sorted(table["pos"])
+    first = table.iloc[0]
+    listed = visit(page, f"gene={first.gene}").inner_text("#gene-table")
+    assert f"{first.chrom}:{first.pos} {first.ref}>{first.alt}" in listed
 
 
 def test_a_result_inside_an_input_folder_is_never_written_over(analysed, tmp_path):

@@ -305,6 +305,12 @@ def test_a_page_from_one_table_lists_its_rows(visit, analysed, file, table):
     assert page.text_content(f"#{table}-table .range").endswith(f" {len(analysed.table(file)):,}")
 
 
+def test_a_cohort_without_a_coding_change_gets_a_page(visit, shop):
+    page = visit(mutsift.run(shop.read([snv("S1", ("1", 50))])).report().html)
+    assert page.inner_text("h1") == "No driver was called"
+    assert column(page, "patients", "status") == ["no driver called"]
+
+
 def test_results_of_the_first_release_give_a_report(visit):
     stored = ROOT / "tests" / "stored" / "1"
     files = [stored / "results", stored / "cohort.parquet"]

@@ -88,7 +88,7 @@ def find_groups(results: Results, genes: pd.DataFrame | None) -> list[Group]:
     sizes = {**results.fact("cancer_types", {}), POOLED: results.fact("patients")}
     groups = []
     for name in counts.index:
-        own = {key: int(counts.at[name, key]) for key in counts}
+        own: Row = {key: int(counts.at[name, key]) for key in counts}
         known = results.call_facts(name).get("patients", sizes.get(name))
         own["patients"] = known or own.get("patients")
         for tail in tails[name]:

@@ -4,7 +4,7 @@ import json
 import zlib
 from base64 import b64encode
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from mutsift.runtime import in_threads
 # Higher levels take three times as long to save a twentieth.
 COMPRESSION_LEVEL = 3
 
-Columns = Mapping[str, pd.Series] | pd.DataFrame
+Columns: TypeAlias = Mapping[str, pd.Series] | pd.DataFrame
 
 
 def packed(table: Columns) -> dict[str, Any]:

@@ -84,7 +84,7 @@ def _change_columns(ranked: pd.DataFrame, genes: pd.DataFrame) -> Columns:
     is_driver[groups.get_indexer(drivers["group"]), names.get_indexer(drivers["gene"])] = True
     rank = _ranks(group)
     # A gene that drives only in another group is of half the interest.
-    interest = is_driver[group, gene].astype(int) + is_driver.any(axis=0)[gene]
+    interest = is_driver[group, gene].astype(int) + is_driver.max(axis=0)[gene]
     standing = _ranks(3 * group + interest) / HEAD_START ** (interest / 2)
     scored, plain = _by_strength(ranked, standing, SCORED_CHANGES)
     scored = _commonest_calls_first(ranked, scored)
@@ -155,7 +155,7 @@ def _quantiles(results: Results, ranked: pd.DataFrame) -> pd.DataFrame | None:
     for name, rows in ranked.groupby("group", sort=False).indices.items():
         for series, possible in _possible(results, name)._asdict().items():
             own = rows[is_silent[rows] == (series == "silent")]
-            points = np.float32(qq_points(pvalue[own], possible, QQ_POINTS)).T
+            points = np.array(qq_points(pvalue[own], possible, QQ_POINTS), np.float32).T
             parts += [(name, series, *point) for point in points]
     columns = ["group", "series", "expected", "observed"]
     return pd.DataFrame(parts, columns=columns) if parts else None

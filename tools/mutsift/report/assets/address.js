@@ -26,7 +26,8 @@ function refresh(parts = PARTS) {
   }
 }
 
-const scrollToView = () => document.querySelector(`section#${CSS.escape(chosen("view") || "overview")}`)?.scrollIntoView();
+const scrollToView = () =>
+  document.querySelector(`section#${CSS.escape(chosen("view") || "overview")}`)?.scrollIntoView();
 
 /** New rows start on their first page, and what was looked up in one gene is not sought in the next. */
 function outdates(changed, key) {
@@ -38,7 +39,8 @@ function outdates(changed, key) {
 /** An empty value removes a key. Typing `replaces` the last step, so that Back skips the letters. */
 function go(changes, { replaces = false } = {}) {
   const changed = Object.keys(changes).filter((key) => String(changes[key]) !== chosen(key));
-  for (const key of [...address.keys()]) if (changed.some((other) => outdates(other, key))) address.delete(key);
+  for (const key of [...address.keys()])
+    if (changed.some((other) => outdates(other, key))) address.delete(key);
   for (const [key, value] of Object.entries(changes)) {
     if (value) address.set(key, value);
     else address.delete(key);

@@ -4,10 +4,20 @@ const CHANGE_COLUMNS = [
   { ...CHANGE, sortKey: "codon" },
   OBSERVED,
   SHARE,
-  column("call", "Call", "call", DATA.usesThresholds ? "By fixed thresholds on the B-score, whatever the q-value." : CALL_BY_QVALUE),
+  column(
+    "call",
+    "Call",
+    "call",
+    DATA.usesThresholds ? "By fixed thresholds on the B-score, whatever the q-value." : CALL_BY_QVALUE,
+  ),
   PLACE,
   column("consequence", "Kind", "words", "What the change does to the protein."),
-  column("driver_probability", "Probability", "probability", "The probability that the change is a driver in a patient who has it."),
+  column(
+    "driver_probability",
+    "Probability",
+    "probability",
+    "The probability that the change is a driver in a patient who has it.",
+  ),
   QVALUE,
   column("expected", "Expected", "number", "The patients expected without selection."),
   column(
@@ -17,20 +27,52 @@ const CHANGE_COLUMNS = [
     "How many times faster than the background the change arises, judged with the help of its codon, its neighbours and its gene. 1 is neutral.",
     { parts: ["selection", "selection_low", "selection_high"] },
   ),
-  column("log10_bscore", "B-score", "power", "The chance of this many patients or more, given the mutability. Lower is stronger.", LOW_FIRST),
-  column("flags", "Flags", "words", "Allele fractions that are lower than those of the tumours, as with artefacts, or that sit at one half, as with germline variants."),
+  column(
+    "log10_bscore",
+    "B-score",
+    "power",
+    "The chance of this many patients or more, given the mutability. Lower is stronger.",
+    LOW_FIRST,
+  ),
+  column(
+    "flags",
+    "Flags",
+    "words",
+    "Allele fractions that are lower than those of the tumours, as with artefacts, or that sit at one half, as with germline variants.",
+  ),
   ...extra(
     column("rank", "Rank", "count", "The rank by strength of evidence.", LOW_FIRST),
     column("selection_low", "Selection, low", "fold", "The lower end of the credible interval of selection."),
     column("selection_high", "Selection, high", "fold", "Its upper end."),
-    column("isolated", "Isolated", "words", "A likely driver by its gene alone, with few carriers at or near its codon. It is at most a potential driver.", {
-      write: (isolated) => isolated === "true" && "yes",
-    }),
+    column(
+      "isolated",
+      "Isolated",
+      "words",
+      "A likely driver by its gene alone, with few carriers at or near its codon. It is at most a potential driver.",
+      {
+        write: (isolated) => isolated === "true" && "yes",
+      },
+    ),
     column("vaf", "VAF", "decimal", "The carriers' median variant allele fraction."),
-    column("effect", "Effect", "signed", "The predicted damage to the protein, in standard deviations within the gene."),
-    column("priority", "Priority", "signed", "The logarithm of selection plus the effect, for ranking changes that are seldom seen."),
+    column(
+      "effect",
+      "Effect",
+      "signed",
+      "The predicted damage to the protein, in standard deviations within the gene.",
+    ),
+    column(
+      "priority",
+      "Priority",
+      "signed",
+      "The logarithm of selection plus the effect, for ranking changes that are seldom seen.",
+    ),
     PVALUE,
-    column("mutability", "Mutability", "number", "The chance of the change in one patient, from its sequence context."),
+    column(
+      "mutability",
+      "Mutability",
+      "number",
+      "The chance of the change in one patient, from its sequence context.",
+    ),
     LIKELINESS,
     ENTROPY,
     COEFFICIENT,
@@ -44,13 +86,17 @@ const CHANGE_FILTERS = {
   drivers: ["Drivers", isDriver],
   potential: ["Potential drivers", (row) => row.call === "potential_driver" && isAltering(row)],
   called: ["Drivers and potential drivers", (row) => isCalled(row) && isAltering(row)],
-  indels: ["Indels", (row) => /frameshift|inframe|delins/.test(row.consequence) || /del|ins|dup/.test(row.name)],
+  indels: [
+    "Indels",
+    (row) => /frameshift|inframe|delins/.test(row.consequence) || /del|ins|dup/.test(row.name),
+  ],
   silent: ["Silent changes", (row) => !isAltering(row)],
   decoys: ["Silent changes that pass as drivers", (row) => row.call === "driver" && !isAltering(row)],
 };
 
 function changesRemark(found, held, listed) {
-  const lacking = held.length < listed && `The page holds the strongest ${count(held.length)} of ${count(listed)} changes.`;
+  const lacking =
+    held.length < listed && `The page holds the strongest ${count(held.length)} of ${count(listed)} changes.`;
   return [lacking, scoresRemark(found, (row) => row.rank !== null, "bscore.tsv")].filter(Boolean).join(" ");
 }
 
@@ -85,7 +131,13 @@ listing("unscored", {
     OBSERVED,
     SHARE,
     column("location", "Where", "words", "Its place relative to the gene."),
-    column("distance", "Distance", "count", "The bases between it and the nearest site that is scored.", LOW_FIRST),
+    column(
+      "distance",
+      "Distance",
+      "count",
+      "The bases between it and the nearest site that is scored.",
+      LOW_FIRST,
+    ),
     column("reason", "Why not scored", "words", "The reason why there is no background for it."),
     column("class", "Kind", "words", "The kind of change."),
     column("codon", "Codon", "plain", "The first codon that it touches.", LOW_FIRST),
@@ -98,7 +150,10 @@ listing("unscored", {
   whyNone: () => "",
   remark: (_, held) => {
     const { unscored } = GROUPS.get(chosenGroup());
-    return held.length < unscored && `The page holds the commonest ${count(held.length)} of ${count(unscored)}; unscored.tsv has them all.`;
+    return (
+      held.length < unscored &&
+      `The page holds the commonest ${count(held.length)} of ${count(unscored)}; unscored.tsv has them all.`
+    );
   },
   empty: () =>
     TABLES.unscored.columns.group.labels.length > 1

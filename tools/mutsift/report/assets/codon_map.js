@@ -7,16 +7,30 @@ const CELL = { width: 17, height: 13, left: 18, top: 32 };
 const MEASURES = {
   mutability: {
     title: "Mutability",
-    ramp: [[236, 243, 250], [107, 174, 214], [8, 48, 107]],
+    ramp: [
+      [236, 243, 250],
+      [107, 174, 214],
+      [8, 48, 107],
+    ],
     write: powerOfTen,
     ofCodon: (changes) => Math.log10(total(changes.map(({ mutability }) => 10 ** mutability))),
     range: (logs) => [smallest(logs, 0), largest(logs, -20) + 0.01],
   },
   selection: {
     title: "Selection",
-    ramp: [[244, 240, 246], [190, 130, 195], [64, 0, 75]],
+    ramp: [
+      [244, 240, 246],
+      [190, 130, 195],
+      [64, 0, 75],
+    ],
     write: (logarithm) => WRITERS.fold(10 ** logarithm),
-    ofCodon: (changes) => largest(pluck(changes.filter(({ outcome }) => outcome !== "="), "selection")),
+    ofCodon: (changes) =>
+      largest(
+        pluck(
+          changes.filter(({ outcome }) => outcome !== "="),
+          "selection",
+        ),
+      ),
     // From 1, which is neutral, to at least 10, or noise would look dark.
     range: (logs) => [0, largest(logs, 1)],
   },
@@ -50,29 +64,43 @@ const shaded = (cells, colourOf, outline) =>
   [...Map.groupBy(cells, colourOf)].map(([fill, own]) => path(own.map(outline), { fill }));
 
 /** A layer under the lollipops. Where codons share a pixel, the highest shows. */
-const codonStrip = (map, name, offset) => ({ x, left, base }) => {
-  const byPixel = Map.groupBy(map.keys(), (codon) => Math.floor(x(codon - 0.5)));
-  const cells = [...byPixel].map(([pixel, codons]) => ({
-    pixel,
-    end: Math.max(Math.floor(x(codons.at(-1) + 0.5)), pixel + 1),
-    value: largest(codons.map((codon) => MEASURES[name].ofCodon(map.get(codon)))),
-  }));
-  const [range, top] = [MEASURES[name].range(pluck(cells, "value")), base + offset];
-  return [
-    label(left - 6, top + 12, MEASURES[name].title, "end"),
-    shaded(cells, ({ value }) => shade(name, range, value), ({ pixel, end }) => rectangle(pixel, top, end, top + 16)),
-  ];
-};
+const codonStrip =
+  (map, name, offset) =>
+  ({ x, left, base }) => {
+    const byPixel = Map.groupBy(map.keys(), (codon) => Math.floor(x(codon - 0.5)));
+    const cells = [...byPixel].map(([pixel, codons]) => ({
+      pixel,
+      end: Math.max(Math.floor(x(codons.at(-1) + 0.5)), pixel + 1),
+      value: largest(codons.map((codon) => MEASURES[name].ofCodon(map.get(codon)))),
+    }));
+    const [range, top] = [MEASURES[name].range(pluck(cells, "value")), base + offset];
+    return [
+      label(left - 6, top + 12, MEASURES[name].title, "end"),
+      shaded(
+        cells,
+        ({ value }) => shade(name, range, value),
+        ({ pixel, end }) => rectangle(pixel, top, end, top + 16),
+      ),
+    ];
+  };
 
 function heatmap(map, name, codons, seen) {
   const { write, range: rangeOf } = MEASURES[name];
   const range = rangeOf(pluck([...map.values()].flat(), name));
   const x = (codon) => CELL.left + (codon - codons[0]) * CELL.width;
   const y = (outcome) => CELL.top + OUTCOMES.indexOf(outcome) * CELL.height;
-  const cells = codons.flatMap((codon) => map.get(codon) ?? []).filter(({ outcome }) => OUTCOMES.includes(outcome));
+  const cells = codons
+    .flatMap((codon) => map.get(codon) ?? [])
+    .filter(({ outcome }) => OUTCOMES.includes(outcome));
   const nameOf = ({ residue, codon, outcome }) => `p.${residue}${codon}${outcome}`;
-  const middle = ({ codon, outcome }) => [x(codon) + CELL.width / 2 - 0.5, y(outcome) + CELL.height / 2 - 0.5];
-  const byCall = Map.groupBy(cells.filter((cell) => seen.has(nameOf(cell))), (cell) => seen.get(nameOf(cell)).call);
+  const middle = ({ codon, outcome }) => [
+    x(codon) + CELL.width / 2 - 0.5,
+    y(outcome) + CELL.height / 2 - 0.5,
+  ];
+  const byCall = Map.groupBy(
+    cells.filter((cell) => seen.has(nameOf(cell))),
+    (cell) => seen.get(nameOf(cell)).call,
+  );
   const keys = [0, 0.5, 1]
     .map((share) => range[0] + share * (range[1] - range[0]))
     .map((value) => ({ text: write(value), colour: shade(name, range, value), shape: "square" }));
@@ -91,7 +119,9 @@ function heatmap(map, name, codons, seen) {
       (cell) => shade(name, range, cell[name]),
       ({ codon, outcome }) => rectangle(x(codon), y(outcome), x(codon + 1) - 1, y(outcome) + CELL.height - 1),
     ),
-    [...byCall].map(([call, own]) => marks(own.map(middle), { colour: callColour(call), size: 3.8, more: { stroke: "#fff" } })),
+    [...byCall].map(([call, own]) =>
+      marks(own.map(middle), { colour: callColour(call), size: 3.8, more: { stroke: "#fff" } }),
+    ),
   );
   const describe = (cell) => {
     const row = seen.get(nameOf(cell));
@@ -103,7 +133,10 @@ function heatmap(map, name, codons, seen) {
 }
 
 function whyNoMap(gene) {
-  if (!TABLES.maps) return note("Give driver-report the model or the cohort file to see mutability and selection codon by codon.");
+  if (!TABLES.maps)
+    return note(
+      "Give driver-report the model or the cohort file to see mutability and selection codon by codon.",
+    );
   const isInPool = chosenGroup() !== POOLED && mapOf(gene, POOLED).size > 0;
   return note(
     `To keep the page small, every possible change is mapped for ${several(distinct(pluck(rowsOf("maps"), "gene_row")).length, "leading gene")} `,
@@ -119,7 +152,10 @@ function drawCloseUp(place, slider) {
   const map = rows.length ? mapOf(gene) : new Map();
   slider.parentNode.hidden = !map.size;
   if (!map.size) return show(place, rows.length > 0 && whyNoMap(gene));
-  const [first, size] = [gene.first_codon, Math.min(Math.floor((halfWidth() - CELL.left) / CELL.width), gene.codons)];
+  const [first, size] = [
+    gene.first_codon,
+    Math.min(Math.floor((halfWidth() - CELL.left) / CELL.width), gene.codons),
+  ];
   filled(slider, { min: first, max: first + gene.codons - 1 });
   slider.value = Number(chosen("gene.codon")) || rows[0].codon;
   const start = clamp(slider.valueAsNumber - Math.floor(size / 2), first, first + gene.codons - size);
@@ -128,11 +164,14 @@ function drawCloseUp(place, slider) {
   const title = (name) => `${MEASURES[name].title} of ${gene.gene}, codons ${start}–${codons.at(-1)}`;
   show(
     place,
-    gallery(measures().map((name) => figure(`${gene.gene}_${name}`, heatmap(map, name, codons, seen), title(name)))),
+    gallery(
+      measures().map((name) => figure(`${gene.gene}_${name}`, heatmap(map, name, codons, seen), title(name))),
+    ),
     note(
       "A column for each codon, and a row for each amino acid that one substitution can make of it ",
       "(* stop, = silent). Dots are the changes seen, coloured by their call. ",
-      DATA.isRefitted && "The results held no model, so these shades come from a new fit and may differ from the table.",
+      DATA.isRefitted &&
+        "The results held no model, so these shades come from a new fit and may differ from the table.",
     ),
   );
 }

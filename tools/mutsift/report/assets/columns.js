@@ -6,7 +6,12 @@ const isDriver = (row) => row.call === "driver" && row.consequence !== "silent";
 
 function callBadge(call, row) {
   const isDecoy = row.consequence === "silent" && isCalled(row);
-  return html("span", { class: `call ${call}${isDecoy ? " decoy" : ""}` }, words(call), isDecoy && " (decoy)");
+  return html(
+    "span",
+    { class: `call ${call}${isDecoy ? " decoy" : ""}` },
+    words(call),
+    isDecoy && " (decoy)",
+  );
 }
 
 const WRITERS = {
@@ -20,7 +25,8 @@ const WRITERS = {
   percent,
   number: figures,
   decimal: (value) => value.toFixed(2),
-  probability: (value) => (value >= 0.995 ? ">0.99" : value > 0 && value < 0.005 ? "<0.01" : value.toFixed(2)),
+  probability: (value) =>
+    value >= 0.995 ? ">0.99" : value > 0 && value < 0.005 ? "<0.01" : value.toFixed(2),
   fold: (value) => `${figures(Number(value.toPrecision(2)))}×`,
   chance,
   power: powerOfTen,
@@ -42,7 +48,12 @@ const CALL_BY_QVALUE =
   "Not significant does not mean passenger: a rare driver needs a large cohort.";
 
 const GENE = column("gene", "Gene", "gene", "The gene. A link opens its view.");
-const CHANGE = column("mutation", "Change", "text", "* is a stop, fs a frameshift and = silent; c. marks a splice site.");
+const CHANGE = column(
+  "mutation",
+  "Change",
+  "text",
+  "* is a stop, fs a frameshift and = silent; c. marks a splice site.",
+);
 const PLACE = column("place", "Position", "text", "Chromosome, position and bases, on the forward strand.", {
   parts: ["chrom", "pos", "ref", "alt"],
 });
@@ -50,8 +61,20 @@ const OBSERVED = column("observed", "Patients", "count", "The number of patients
 const SHARE = column("share", "Share", "percent", "Their share of the patients sequenced there.", {
   parts: ["patients", "share"],
 });
-const PVALUE = column("pvalue", "p-value", "chance", "The chance of such evidence without selection.", LOW_FIRST);
-const QVALUE = column("qvalue", "q-value", "chance", "The expected share of false calls in a list that ends here.", LOW_FIRST);
+const PVALUE = column(
+  "pvalue",
+  "p-value",
+  "chance",
+  "The chance of such evidence without selection.",
+  LOW_FIRST,
+);
+const QVALUE = column(
+  "qvalue",
+  "q-value",
+  "chance",
+  "The expected share of false calls in a list that ends here.",
+  LOW_FIRST,
+);
 const LIKELINESS = column(
   "likeliness_z",
   "Likeliness Z",

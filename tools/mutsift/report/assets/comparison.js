@@ -14,14 +14,20 @@ function shownGroups() {
   return groups.length === 2 ? groups.slice(0, 1) : groups;
 }
 
-const comparisons = () => mostFirst(shownGroups().flatMap((group) => rowsOf("comparison", group)), (row) => -(row.pvalue ?? 1));
+const comparisons = () =>
+  mostFirst(
+    shownGroups().flatMap((group) => rowsOf("comparison", group)),
+    (row) => -(row.pvalue ?? 1),
+  );
 
 function comparisonVerdict() {
   const { by, adjusted_for: fixed = [] } = DATA.comparison ?? {};
   const [groups, shown, rows] = [comparedGroups(), shownGroups(), comparisons()];
   const who = shown.length === 1 ? shown[0] : `each of ${several(groups.length, "group")}`;
   const rest = groups.length === 2 ? groups.find((group) => group !== who) : "the rest";
-  const [enriched, depleted] = ["enriched", "depleted"].map((call) => count(rows.filter((row) => row.call === call).length));
+  const [enriched, depleted] = ["enriched", "depleted"].map((call) =>
+    count(rows.filter((row) => row.call === call).length),
+  );
   return (
     `In the whole cohort${by ? `, grouped by ${by}` : ""}, ${who} is compared with ${rest}` +
     `${fixed.length ? `, with ${fixed.join(" and ")} held fixed` : ""}. Of ${several(rows.length, "comparison")}, ` +
@@ -36,7 +42,9 @@ function forestOfOdds(found) {
   if (!rows.length) return null;
   const isOneGroup = distinct(pluck(rows, "group")).length === 1;
   const estimates = rows.map((row) => ({
-    name: [!isOneGroup && `${shortened(row.group, 10)}:`, row.gene, row.mutation && bareName(row.mutation)].filter(Boolean).join(" "),
+    name: [!isOneGroup && `${shortened(row.group, 10)}:`, row.gene, row.mutation && bareName(row.mutation)]
+      .filter(Boolean)
+      .join(" "),
     value: row.odds_ratio,
     low: row.odds_ratio_low ?? 0,
     high: row.odds_ratio_high ?? Infinity,
@@ -47,7 +55,11 @@ function forestOfOdds(found) {
     ],
   }));
   const title = `Odds ratio, ${isOneGroup ? shortened(rows[0].group, 20) : "group"} against the rest`;
-  const across = axis("log", title, [0.5, 2, ...boundsOf(estimates).map((odds) => clamp(odds, ...ODDS_RANGE))]);
+  const across = axis("log", title, [
+    0.5,
+    2,
+    ...boundsOf(estimates).map((odds) => clamp(odds, ...ODDS_RANGE)),
+  ]);
   const keys = Object.entries(DIFFERENCE_COLOURS).map(([call, colour]) => ({ text: words(call), colour }));
   const caption =
     `The first ${count(rows.length)} of ${count(known.length)} odds ratios in the table below, with 95% intervals. ` +
@@ -63,18 +75,34 @@ listing("comparison", {
     column("group", "Group", "text", "The group that is compared with all the other patients."),
     GENE,
     { ...CHANGE, meaning: "One change, or empty for the whole gene." },
-    column("carriers", "Carriers", "count", "The group's patients who have it. For a whole gene, only changes that the pool calls driver count."),
+    column(
+      "carriers",
+      "Carriers",
+      "count",
+      "The group's patients who have it. For a whole gene, only changes that the pool calls driver count.",
+    ),
     column("patients", "of", "count", "The group's patients who were sequenced there."),
     column("other_carriers", "Others", "count", "The other patients who have it."),
     column("other_patients", "of", "count", "The other patients who were sequenced there."),
-    column("odds_ratio", "Odds ratio", "number", "Of carrying a driver, after allowing for passengers, with the 95% interval.", {
-      bounds: ["odds_ratio_low", "odds_ratio_high"],
-    }),
+    column(
+      "odds_ratio",
+      "Odds ratio",
+      "number",
+      "Of carrying a driver, after allowing for passengers, with the 95% interval.",
+      {
+        bounds: ["odds_ratio_low", "odds_ratio_high"],
+      },
+    ),
     QVALUE,
     column("call", "Finding", "words", `Enriched or depleted at q < ${DATA.limits.driver}.`),
     ...extra(
       PVALUE,
-      column("expected_passengers", "Passengers", "number", "The group's carriers expected without selection."),
+      column(
+        "expected_passengers",
+        "Passengers",
+        "number",
+        "The group's carriers expected without selection.",
+      ),
       column("other_expected_passengers", "Others' passengers", "number", "The same among the rest."),
     ),
   ],

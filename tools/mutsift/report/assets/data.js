@@ -22,10 +22,16 @@ function interleaved(planes, size) {
 }
 
 async function unpackColumn({ type, cells, labels }) {
-  const [buffer, texts] = await Promise.all([expanded(cells).arrayBuffer(), labels && expanded(labels).json()]);
+  const [buffer, texts] = await Promise.all([
+    expanded(cells).arrayBuffer(),
+    labels && expanded(labels).json(),
+  ]);
   const Numbers = globalThis[`${type}Array`];
   const isInOrder = type.startsWith("Float") || Numbers.BYTES_PER_ELEMENT === 1;
-  return { cells: new Numbers(isInOrder ? buffer : interleaved(new Uint8Array(buffer), Numbers.BYTES_PER_ELEMENT)), labels: texts };
+  return {
+    cells: new Numbers(isInOrder ? buffer : interleaved(new Uint8Array(buffer), Numbers.BYTES_PER_ELEMENT)),
+    labels: texts,
+  };
 }
 
 /** Rows hold only their number and read the columns on demand, so that a million are cheap. */
@@ -81,7 +87,8 @@ const shareOf = (key) => (row) => (row.patients && row[key] !== null ? row[key] 
 const referenceByName = remembered((isLoose) =>
   keyed(TABLES.reference.rows, ({ gene }) => (isLoose ? gene.toUpperCase() : gene)),
 );
-const referenceGene = (name) => referenceByName(false).get(name) ?? referenceByName(true).get(name.toUpperCase());
+const referenceGene = (name) =>
+  referenceByName(false).get(name) ?? referenceByName(true).get(name.toUpperCase());
 
 /** A cancer type without a fit of its own in the page is taken to have the pool's panels. */
 function isSequenced(gene) {
@@ -111,18 +118,29 @@ function completeChanges(changes) {
   const isAtCodon = (row) => !("consequence" in row) || /missense|nonsense|_lost/.test(row.consequence);
   borrow("entropy", ["likeliness_z", "entropy_z"], (row) => isAtCodon(row) && `${row.gene} ${row.codon}`);
   const place = (row) => (has("changes", "pos") ? `${row.pos} ${row.alt}` : "");
-  borrow("selection", ["eap", "credible_lower", "credible_upper"], (row) => `${row.gene} ${row.mutation} ${place(row)}`);
+  borrow(
+    "selection",
+    ["eap", "credible_lower", "credible_upper"],
+    (row) => `${row.gene} ${row.mutation} ${place(row)}`,
+  );
 }
 
 async function unpackTables() {
-  const each = (entries, work) => Promise.all(Object.entries(entries).map(async ([key, one]) => [key, await work(one)]));
-  const unpack = async ({ length, columns }) => new Table(length, Object.fromEntries(await each(columns, unpackColumn)));
+  const each = (entries, work) =>
+    Promise.all(Object.entries(entries).map(async ([key, one]) => [key, await work(one)]));
+  const unpack = async ({ length, columns }) =>
+    new Table(length, Object.fromEntries(await each(columns, unpackColumn)));
   Object.assign(TABLES, Object.fromEntries(await each(DATA.tables, unpack)));
   for (const [name, table] of Object.entries(TABLES)) {
-    for (const [key, carriers] of [["share", "observed"], ["mutated_share", "mutated_patients"], ["driver_share", "driver_patients"]]) {
+    for (const [key, carriers] of [
+      ["share", "observed"],
+      ["mutated_share", "mutated_patients"],
+      ["driver_share", "driver_patients"],
+    ]) {
       if (has(name, carriers) && has(name, "patients")) table.derive(key, shareOf(carriers));
     }
-    if (has(name, "pos")) table.derive("place", (row) => row.pos && `${row.chrom}:${row.pos} ${row.ref}>${row.alt}`);
+    if (has(name, "pos"))
+      table.derive("place", (row) => row.pos && `${row.chrom}:${row.pos} ${row.ref}>${row.alt}`);
   }
   if (TABLES.changes) completeChanges(TABLES.changes);
   TABLES.entropy?.derive("mutation", (row) => `${row.amino_acid}${row.codon}`);

@@ -20,7 +20,14 @@ function cellText(row, key) {
 
 function saveTable(name, keys, rows) {
   const lines = [keys, ...rows.map((row) => keys.map((key) => cellText(row, key)))];
-  save(name, "tsv", new Blob(lines.map((cells) => `${cells.join("\t")}\n`), { type: "text/tab-separated-values" }));
+  save(
+    name,
+    "tsv",
+    new Blob(
+      lines.map((cells) => `${cells.join("\t")}\n`),
+      { type: "text/tab-separated-values" },
+    ),
+  );
 }
 
 /** Charts carry their style in attributes, so the file needs nothing of the page. */

@@ -16,11 +16,14 @@ const siteName = (row) => (row.gene ? `${row.gene} ${row.mutation}` : `site ${ro
 function tailVerdict() {
   const [tail] = rowsOf("groups");
   if (!tail) return "";
-  if (tail.tail_index === null) return `There is no tail index for ${groupName()}: ${tail.note}. That says nothing against its drivers.`;
+  if (tail.tail_index === null)
+    return `There is no tail index for ${groupName()}: ${tail.note}. That says nothing against its drivers.`;
   const sites = rowsOf("selection");
   const genes = tail.genes ?? distinct(pluck(sites, "gene").filter(Boolean)).length;
   const basis = `${several(tail.sites, "recurrent site")}${genes ? ` in ${several(genes, DATA.tail.drivers ? "listed gene" : "driver gene")}` : ""}`;
-  const leader = sites.length ? `, such as ${siteName(sites[0])} in ${percent(sites[0].mfat)} of patients,` : "";
+  const leader = sites.length
+    ? `, such as ${siteName(sites[0])} in ${percent(sites[0].mfat)} of patients,`
+    : "";
   const meaning =
     tail.tail === "heavy"
       ? `a heavy tail, in which a few sites${leader} are far commoner than the rest`
@@ -37,7 +40,10 @@ function tailVerdict() {
 }
 
 function densityFigure() {
-  const series = Map.groupBy(rowsOf("density").filter((row) => row.density > 0), (row) => row.series);
+  const series = Map.groupBy(
+    rowsOf("density").filter((row) => row.density > 0),
+    (row) => row.series,
+  );
   const observed = series.get("observed");
   if (!observed) return null;
   const heights = pluck(observed, "density");
@@ -45,26 +51,69 @@ function densityFigure() {
   const models = Object.keys(MODELS).filter((name) => series.has(name));
   const within = (name) => series.get(name).filter(({ density }) => density > y.from && density < y.to);
   const drawing = plot({
-    x: axis("log", FREQUENCY, [...pluck(observed, "mfat"), ...pluck(observed, "mfat_end")], { write: percent }),
+    x: axis("log", FREQUENCY, [...pluck(observed, "mfat"), ...pluck(observed, "mfat_end")], {
+      write: percent,
+    }),
     y,
     layers: [
       bars(observed, (row) => [row.mfat, y.from, row.mfat_end, row.density], { fill: PALE }),
-      models.map((name) => curve(within(name).map((row) => [row.mfat, row.density]), MODELS[name].colour, MODELS[name].dashes)),
+      models.map((name) =>
+        curve(
+          within(name).map((row) => [row.mfat, row.density]),
+          MODELS[name].colour,
+          MODELS[name].dashes,
+        ),
+      ),
     ],
     keys: [{ text: "observed", colour: PALE, shape: "square" }, ...models.map((name) => MODELS[name])],
   });
-  return figure("tail_density", drawing, "Frequencies of driver sites", "Bars are the cohort, and lines the fitted models.");
+  return figure(
+    "tail_density",
+    drawing,
+    "Frequencies of driver sites",
+    "Bars are the cohort, and lines the fitted models.",
+  );
 }
 
 function fitFigure() {
   const rows = rowsOf("qq").filter((row) => ["gev", "gpd"].includes(row.model) && row.expected_mfat > 0);
   if (!rows.length) return null;
   const [x, y] = ["Expected", "Observed"].map((word) =>
-    axis("log", `${word} share of patients`, [...pluck(rows, "mfat"), ...pluck(rows, "expected_mfat")], { write: percent }),
+    axis("log", `${word} share of patients`, [...pluck(rows, "mfat"), ...pluck(rows, "expected_mfat")], {
+      write: percent,
+    }),
   );
-  const looks = distinct(pluck(rows, "model")).map((model, at) => ({ model, text: MODELS[model].text, colour: MODELS[model].colour, shape: at ? "triangle" : "circle", size: 2.4 }));
-  const layers = looks.map((look) => dots(rows.filter(({ model }) => model === look.model), (row) => [row.expected_mfat, row.mfat], look));
-  const drawing = plot({ x, y, layers: [curve([[x.from, x.from], [x.to, x.to]], GREY, null, 1), layers], keys: looks });
+  const looks = distinct(pluck(rows, "model")).map((model, at) => ({
+    model,
+    text: MODELS[model].text,
+    colour: MODELS[model].colour,
+    shape: at ? "triangle" : "circle",
+    size: 2.4,
+  }));
+  const layers = looks.map((look) =>
+    dots(
+      rows.filter(({ model }) => model === look.model),
+      (row) => [row.expected_mfat, row.mfat],
+      look,
+    ),
+  );
+  const drawing = plot({
+    x,
+    y,
+    layers: [
+      curve(
+        [
+          [x.from, x.from],
+          [x.to, x.to],
+        ],
+        GREY,
+        null,
+        1,
+      ),
+      layers,
+    ],
+    keys: looks,
+  });
   return figure("tail_qq", drawing, "Fit of the models", "The closer to the line, the better a model fits.");
 }
 
@@ -76,13 +125,24 @@ function frechetFigure() {
   const drawing = plot({
     x: axis("linear", "ln MFaT", pluck(rows, "log_mfat")),
     y: axis("linear", "−ln(−ln F)", [...pluck(rows, "reduced"), ...pluck(line, 1)]),
-    layers: [curve(line, INK, null, 1), dots(rows, (row) => [row.log_mfat, row.reduced], { colour: BLUE, size: 2.4 })],
+    layers: [
+      curve(line, INK, null, 1),
+      dots(rows, (row) => [row.log_mfat, row.reduced], { colour: BLUE, size: 2.4 }),
+    ],
   });
-  return figure("tail_frechet", drawing, "Fréchet plot", `A straight line means a heavy, power-law tail. R² is ${r_squared?.toFixed(3) ?? "unknown"}.`);
+  return figure(
+    "tail_frechet",
+    drawing,
+    "Fréchet plot",
+    `A straight line means a heavy, power-law tail. R² is ${r_squared?.toFixed(3) ?? "unknown"}.`,
+  );
 }
 
 function coefficientFigure() {
-  const rows = mostFirst(rowsOf("selection").filter((row) => row.eap !== null), (row) => row.eap).slice(0, MOST_SITES_DRAWN);
+  const rows = mostFirst(
+    rowsOf("selection").filter((row) => row.eap !== null),
+    (row) => row.eap,
+  ).slice(0, MOST_SITES_DRAWN);
   if (!rows.length) return null;
   const sites = rows.map((row) => ({
     name: siteName(row),
@@ -91,31 +151,53 @@ function coefficientFigure() {
     high: row.credible_upper,
     lines: [`${percent(row.eap)} (${percent(row.credible_lower)} to ${percent(row.credible_upper)})`],
   }));
-  const drawing = forest(sites, axis("linear", "Selection coefficient", [0, ...boundsOf(sites)], { from: 0, write: percent }));
-  return figure("tail_coefficients", drawing, "The highest selection coefficients", "Each site's share of patients under the fitted tail, with its 95% credible interval.");
+  const drawing = forest(
+    sites,
+    axis("linear", "Selection coefficient", [0, ...boundsOf(sites)], { from: 0, write: percent }),
+  );
+  return figure(
+    "tail_coefficients",
+    drawing,
+    "The highest selection coefficients",
+    "Each site's share of patients under the fitted tail, with its 95% credible interval.",
+  );
 }
 
 function tailsByType() {
-  const fitted = (TABLES.groups?.rows ?? []).filter((row) => row.tail_index !== null && row.tail_index_error !== null);
+  const fitted = (TABLES.groups?.rows ?? []).filter(
+    (row) => row.tail_index !== null && row.tail_index_error !== null,
+  );
   if (chosenGroup() !== POOLED || fitted.length < 3) return null;
   const shown = mostFirst(fitted, (row) => row.sites).slice(0, MOST_TAILS_DRAWN);
-  const rows = mostFirst(shown, (row) => row.tail_index).map(({ group, tail_index: value, tail_index_error: error, sites }) => ({
-    name: group,
-    value,
-    low: value - NORMAL_95 * error,
-    high: value + NORMAL_95 * error,
-    colour: group === POOLED ? INK : BLUE,
-    lines: [`${value.toFixed(2)}, standard error ${error.toFixed(2)}`, several(sites, "site")],
-  }));
-  const some = shown.length < fitted.length ? ` The ${shown.length} of ${count(fitted.length)} groups with the most sites.` : "";
+  const rows = mostFirst(shown, (row) => row.tail_index).map(
+    ({ group, tail_index: value, tail_index_error: error, sites }) => ({
+      name: group,
+      value,
+      low: value - NORMAL_95 * error,
+      high: value + NORMAL_95 * error,
+      colour: group === POOLED ? INK : BLUE,
+      lines: [`${value.toFixed(2)}, standard error ${error.toFixed(2)}`, several(sites, "site")],
+    }),
+  );
+  const some =
+    shown.length < fitted.length
+      ? ` The ${shown.length} of ${count(fitted.length)} groups with the most sites.`
+      : "";
   const drawing = forest(rows, axis("linear", "Tail index", [0, ...boundsOf(rows)]), { neutral: 0 });
-  return figure("tail_types", drawing, "Tail index by cancer type", `With 95% intervals. Above 0, the tail is heavy.${some}`);
+  return figure(
+    "tail_types",
+    drawing,
+    "Tail index by cancer type",
+    `With 95% intervals. Above 0, the tail is heavy.${some}`,
+  );
 }
 
 part("tail-figures", ["group", "width"], (place) =>
   show(place, verdict(tailVerdict()), gallery(densityFigure(), coefficientFigure())),
 );
-part("tail-details", ["group", "width"], (place) => show(place, gallery(fitFigure(), frechetFigure(), tailsByType())));
+part("tail-details", ["group", "width"], (place) =>
+  show(place, gallery(fitFigure(), frechetFigure(), tailsByType())),
+);
 
 listing("sites", {
   title: "fitted sites",
@@ -128,16 +210,35 @@ listing("sites", {
 listing("parameters", {
   title: "fitted parameters",
   columns: [
-    column("model", "Model", "words", "The distribution.", { write: (model) => MODELS[model]?.text ?? model }),
+    column("model", "Model", "words", "The distribution.", {
+      write: (model) => MODELS[model]?.text ?? model,
+    }),
     column("method", "Method", "words", "How it was fitted."),
     column("parameter", "Parameter", "words", "The generalised Pareto's shape is the tail index."),
-    column("estimate", "Estimate", "number", "With its 95% interval, if it has one.", { bounds: ["lower", "upper"] }),
+    column("estimate", "Estimate", "number", "With its 95% interval, if it has one.", {
+      bounds: ["lower", "upper"],
+    }),
     column("standard_error", "Standard error", "number", "Of the estimate."),
-    column("interval", "Bootstrap interval", "words", "The kind of interval, where the sites were resampled."),
+    column(
+      "interval",
+      "Bootstrap interval",
+      "words",
+      "The kind of interval, where the sites were resampled.",
+    ),
   ],
   rows: () =>
     [...rowsOf("fit"), ...rowsOf("intervals")].map((row) => {
-      const keys = ["group", "model", "method", "parameter", "estimate", "lower", "upper", "standard_error", "interval"];
+      const keys = [
+        "group",
+        "model",
+        "method",
+        "parameter",
+        "estimate",
+        "lower",
+        "upper",
+        "standard_error",
+        "interval",
+      ];
       return Object.fromEntries(keys.map((key) => [key, row[key] ?? null]));
     }),
   pageSize: 10,

@@ -12,23 +12,54 @@ const ofKind = (key, title) => column(key, title, "count", `The gene's ${title.t
 
 const GENE_COLUMNS = [
   GENE,
-  column("mutated_patients", "Patients", "count", "The patients with any non-silent mutation in the gene, passengers included."),
+  column(
+    "mutated_patients",
+    "Patients",
+    "count",
+    "The patients with any non-silent mutation in the gene, passengers included.",
+  ),
   column("mutated_share", "Share", "percent", "Their share of the patients in whom the gene was sequenced.", {
     parts: ["patients", "mutated_share"],
   }),
-  column("driver_patients", "With a driver", "count", "The patients who have one of the gene's called driver mutations."),
-  column("call", "Call", "call", `${CALL_BY_QVALUE} Without a gene test, it is the best call among the gene's changes.`),
-  column("role", "Role", "words", "Suppressor where truncating mutations are selected, and oncogene where they are not and others cluster.", {
-    write: (role, row) => isCalled(row) && role,
-  }),
+  column(
+    "driver_patients",
+    "With a driver",
+    "count",
+    "The patients who have one of the gene's called driver mutations.",
+  ),
+  column(
+    "call",
+    "Call",
+    "call",
+    `${CALL_BY_QVALUE} Without a gene test, it is the best call among the gene's changes.`,
+  ),
+  column(
+    "role",
+    "Role",
+    "words",
+    "Suppressor where truncating mutations are selected, and oncogene where they are not and others cluster.",
+    {
+      write: (role, row) => isCalled(row) && role,
+    },
+  ),
   QVALUE,
   dnds("missense"),
   dnds("truncating"),
   column("driver_changes", "Driver changes", "count", "The gene's different changes that are called driver."),
   column("led_by", "Commonest", "text", "The driver changes that most patients have."),
   ...extra(
-    column("evidence", "Evidence", "words", "The kinds of mutation that are in excess, and whether they cluster."),
-    column("expected_drivers", "Excess", "number", "The mutations beyond the passengers expected: an estimate of how many are drivers."),
+    column(
+      "evidence",
+      "Evidence",
+      "words",
+      "The kinds of mutation that are in excess, and whether they cluster.",
+    ),
+    column(
+      "expected_drivers",
+      "Excess",
+      "number",
+      "The mutations beyond the passengers expected: an estimate of how many are drivers.",
+    ),
     column("probability", "Probability", "probability", "The probability that the gene is under selection."),
     PVALUE,
     ...["Missense", "Nonsense", "Splice", "Frameshift"].map((title) => ofKind(title.toLowerCase(), title)),
@@ -45,10 +76,21 @@ const TYPE_COLUMNS = [
   column("patients", "Patients", "count", "The patients with a tumour of this type."),
   column("driver_genes", "Driver genes", "count", "The genes called driver within the type."),
   column("drivers", "Driver changes", "count", "The non-silent changes called driver within the type."),
-  column("carrier_share", "With a driver", "percent", "The share of its patients who have one of those changes.", {
-    parts: ["carriers", "carrier_share"],
-  }),
-  column("silent_drivers", "Silent calls", "count", "Silent changes that pass as drivers. They should be near 0."),
+  column(
+    "carrier_share",
+    "With a driver",
+    "percent",
+    "The share of its patients who have one of those changes.",
+    {
+      parts: ["carriers", "carrier_share"],
+    },
+  ),
+  column(
+    "silent_drivers",
+    "Silent calls",
+    "count",
+    "Silent changes that pass as drivers. They should be near 0.",
+  ),
   column("led_by", "Commonest driver genes", "prose", "By their share of patients."),
 ];
 
@@ -70,7 +112,8 @@ listing("types", {
   rows: typeRows,
   hint: "Search types or their genes",
   test: (query) => (row) =>
-    row.group.toUpperCase().includes(query.toUpperCase()) || row.led_by.split(", ").includes(referenceGene(query)?.gene),
+    row.group.toUpperCase().includes(query.toUpperCase()) ||
+    row.led_by.split(", ").includes(referenceGene(query)?.gene),
   whyNone: () => "",
 });
 
@@ -84,5 +127,7 @@ listing("genes", {
     drivers: ["Driver genes", isDriver],
     called: ["Drivers and potential drivers", isCalled],
   },
-  remark: (rows) => has("genes", "qvalue") && scoresRemark(rows, (row) => row.at < TABLES.genes.columns.qvalue.cells.length, "genes.tsv"),
+  remark: (rows) =>
+    has("genes", "qvalue") &&
+    scoresRemark(rows, (row) => row.at < TABLES.genes.columns.qvalue.cells.length, "genes.tsv"),
 });

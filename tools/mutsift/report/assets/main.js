@@ -15,9 +15,12 @@ function destination(query) {
     return { ...(!isHere && { group: "" }), "patients.find": query, "patients.show": "", view: "patients" };
   }
   if (query in DATA.types) return { "types.find": query, view: "types" };
-  if (rowsOf("changes").some(termTest(first))) return { "mutations.find": query, "mutations.show": "", view: "mutations" };
+  if (rowsOf("changes").some(termTest(first)))
+    return { "mutations.find": query, "mutations.show": "", view: "mutations" };
   // Patients' names have dashes and long numbers more often than genes' do.
-  return byId("patients") && /[-_]\d\d|\d{5}/.test(first) ? { "patients.find": query, view: "patients" } : gene;
+  return byId("patients") && /[-_]\d\d|\d{5}/.test(first)
+    ? { "patients.find": query, view: "patients" }
+    : gene;
 }
 
 function listenToHeader() {
@@ -31,18 +34,30 @@ function listenToHeader() {
     const isPicked = [undefined, "insertReplacementText"].includes(inputType) && referenceGene(target.value);
     if (isPicked) return go(destination(target.value));
     const genes = target.value.trim() ? genesStartingWith(target.value.trim(), MOST_SUGGESTIONS) : [];
-    return show(byId("suggestions"), genes.map((value) => html("option", { value })));
+    return show(
+      byId("suggestions"),
+      genes.map((value) => html("option", { value })),
+    );
   });
-  byId("group")?.addEventListener("change", ({ target }) => go({ group: target.value === POOLED ? "" : target.value }));
+  byId("group")?.addEventListener("change", ({ target }) =>
+    go({ group: target.value === POOLED ? "" : target.value }),
+  );
 }
 
 part("overview", ["group"], () => {
   if (byId("group")) byId("group").value = chosenGroup();
-  for (const block of document.querySelectorAll("[data-group]")) block.hidden = block.dataset.group !== chosenGroup();
-  for (const name of document.querySelectorAll(".group-name")) name.textContent = chosenGroup() === POOLED ? "" : `in ${chosenGroup()}`;
+  for (const block of document.querySelectorAll("[data-group]"))
+    block.hidden = block.dataset.group !== chosenGroup();
+  for (const name of document.querySelectorAll(".group-name"))
+    name.textContent = chosenGroup() === POOLED ? "" : `in ${chosenGroup()}`;
   const isLost = chosen("group") && chosen("group") !== chosenGroup();
-  const cause = Object.hasOwn(DATA.types, chosen("group")) ? "counts in the pool only" : "is no cancer type of this cohort";
-  show(byId("notice"), isLost && html("p", { class: "worries" }, `${chosen("group")} ${cause}, so the whole cohort is shown.`));
+  const cause = Object.hasOwn(DATA.types, chosen("group"))
+    ? "counts in the pool only"
+    : "is no cancer type of this cohort";
+  show(
+    byId("notice"),
+    isLost && html("p", { class: "worries" }, `${chosen("group")} ${cause}, so the whole cohort is shown.`),
+  );
 });
 
 async function start() {
@@ -55,4 +70,8 @@ async function start() {
 
 // The newest thing that the scripts need.
 if (Map.groupBy) start();
-else show(byId("notice"), html("p", { class: "worries" }, "The tables and figures need a browser from 2024 or later."));
+else
+  show(
+    byId("notice"),
+    html("p", { class: "worries" }, "The tables and figures need a browser from 2024 or later."),
+  );

@@ -23,7 +23,9 @@ const tumours = remembered(() => {
   // The pool lists a change once for each patient, though two of their tumours may share it.
   const byPatient = Map.groupBy(rowsOf("patients", POOLED), (row) => row.patient);
   for (const { patient, own, pooled } of found.values()) {
-    const others = own.length ? (byPatient.get(patient) ?? []).filter((row) => row.cancer_type !== own[0].cancer_type) : [];
+    const others = own.length
+      ? (byPatient.get(patient) ?? []).filter((row) => row.cancer_type !== own[0].cancer_type)
+      : [];
     pooled.push(...others.filter((row) => namesOf(own).includes(namesOf([row])[0])));
   }
   return [...found.values()];
@@ -46,7 +48,9 @@ class Tumour {
 
   get other_drivers() {
     const known = namesOf(this.here);
-    return namesOf(this.there).filter((name) => !known.includes(name)).join(", ");
+    return namesOf(this.there)
+      .filter((name) => !known.includes(name))
+      .join(", ");
   }
 
   get verdict() {
@@ -61,13 +65,20 @@ class Tumour {
 
   get note() {
     const out = this.sampled.filter((sample) => sample.left_out);
-    const reason = ({ sample, left_out }) => `${this.verdict === "out" ? "" : `${sample} left out: `}${words(left_out)}`;
-    return distinct([this.sampled.some((sample) => sample.hypermutated) && "hypermutated", ...out.map(reason)].filter(Boolean)).join("; ");
+    const reason = ({ sample, left_out }) =>
+      `${this.verdict === "out" ? "" : `${sample} left out: `}${words(left_out)}`;
+    return distinct(
+      [this.sampled.some((sample) => sample.hypermutated) && "hypermutated", ...out.map(reason)].filter(
+        Boolean,
+      ),
+    ).join("; ");
   }
 }
 
 const tumoursIn = remembered((group) =>
-  tumours().filter(({ cancer_type }) => group === POOLED || cancer_type === group).map((tumour) => new Tumour(tumour, group)),
+  tumours()
+    .filter(({ cancer_type }) => group === POOLED || cancer_type === group)
+    .map((tumour) => new Tumour(tumour, group)),
 );
 
 /** The whole name of a patient or a sample; a barcode may stop anywhere after the patient's part. */
@@ -84,7 +95,8 @@ function namesPerson(text) {
 function tumourTest(query) {
   const [isNamed, isMatch] = [namesPerson(query), searchTest(query)];
   const isOfType = ({ cancer_type }) => cancer_type?.toUpperCase() === query.toUpperCase();
-  return (tumour) => isNamed(tumour) || isOfType(tumour) || tumour.here.some(isMatch) || tumour.there.some(isMatch);
+  return (tumour) =>
+    isNamed(tumour) || isOfType(tumour) || tumour.here.some(isMatch) || tumour.there.some(isMatch);
 }
 
 function whyNobody(query, rows) {
@@ -92,29 +104,53 @@ function whyNobody(query, rows) {
   const [elsewhere] = tumours().filter(namesPerson(query));
   if (elsewhere) {
     const type = elsewhere.cancer_type ? ` has ${elsewhere.cancer_type}, and` : "";
-    return [`${elsewhere.patient}${type} is not in ${groupName()}. `, link({ group: "" }, "Look among all cancer types.")];
+    return [
+      `${elsewhere.patient}${type} is not in ${groupName()}. `,
+      link({ group: "" }, "Look among all cancer types."),
+    ];
   }
   const [first] = termsOf(query);
-  if (first && referenceGene(first)) return absenceOf(first) || `Nobody in ${groupName()} has ${query} as a called driver.`;
+  if (first && referenceGene(first))
+    return absenceOf(first) || `Nobody in ${groupName()} has ${query} as a called driver.`;
   if (TABLES.samples) return `Unknown: no patient or sample of this cohort is named ${query}.`;
   return `${query} has no called driver, or is unknown. Give driver-report the cohort file to tell which.`;
 }
 
-const withVerdict = (...verdicts) => (tumour) => verdicts.includes(tumour.verdict);
+const withVerdict =
+  (...verdicts) =>
+  (tumour) =>
+    verdicts.includes(tumour.verdict);
 
 listing("patients", {
   title: "patients",
   columns: [
     column("patient", "Patient", "text", "A patient with tumours of two cancer types has a row for each."),
-    column("status", "Finding", "words", "No driver called means only that: a rare driver, or one of a kind that is not scored, goes unseen."),
+    column(
+      "status",
+      "Finding",
+      "words",
+      "No driver called means only that: a rare driver, or one of a kind that is not scored, goes unseen.",
+    ),
     column("cancer_type", "Cancer type", "text", "The type of this tumour."),
     column("drivers", "Drivers", "prose", "Its mutations that are called driver in the chosen group."),
-    column("other_drivers", "Only in their own type", "prose", "Mutations that are called driver within the tumour's type, and not in the pool.", {
-      when: () => GROUPS.size > 1 && chosenGroup() === POOLED,
-    }),
-    column("other_drivers", "Only in the pool", "prose", "Mutations that are called driver in all types together, and not within this one.", {
-      when: () => chosenGroup() !== POOLED,
-    }),
+    column(
+      "other_drivers",
+      "Only in their own type",
+      "prose",
+      "Mutations that are called driver within the tumour's type, and not in the pool.",
+      {
+        when: () => GROUPS.size > 1 && chosenGroup() === POOLED,
+      },
+    ),
+    column(
+      "other_drivers",
+      "Only in the pool",
+      "prose",
+      "Mutations that are called driver in all types together, and not within this one.",
+      {
+        when: () => chosenGroup() !== POOLED,
+      },
+    ),
     column("note", "Note", "words", "Whether a sample is hypermutated, or why it was left out."),
     ...extra(column("samples", "Samples", "prose", "The samples of this patient and type.")),
   ],
@@ -124,7 +160,9 @@ listing("patients", {
   filters: {
     "": ["Everyone"],
     driver: ["With a driver", withVerdict("driver")],
-    ...(GROUPS.size > 1 && { other: ["With a driver only in their type, or only in the pool", withVerdict("own", "pool")] }),
+    ...(GROUPS.size > 1 && {
+      other: ["With a driver only in their type, or only in the pool", withVerdict("own", "pool")],
+    }),
     none: ["With no driver called", withVerdict("none")],
     out: ["Left out", withVerdict("out")],
   },
@@ -134,8 +172,11 @@ listing("patients", {
     const patients = new Set(pluck(rows, "patient")).size;
     const out = rows.filter(withVerdict("out")).length;
     return [
-      patients < rows.length && `These ${count(rows.length)} rows are of ${several(patients, "patient")}, since some have tumours of several types.`,
+      patients < rows.length &&
+        `These ${count(rows.length)} rows are of ${several(patients, "patient")}, since some have tumours of several types.`,
       out > 0 && out < rows.length && `Left out of the analysis: ${count(out)} of them.`,
-    ].filter(Boolean).join(" ");
+    ]
+      .filter(Boolean)
+      .join(" ");
   },
 });

@@ -13,7 +13,9 @@ const POINTER_REACH = 20;
 const GALLERY_GAP = 32;
 
 const halfWidth = () => (pageWidth() < A4_WIDTH ? pageWidth() : Math.floor((pageWidth() - GALLERY_GAP) / 2));
-const ruler = Object.assign(html("canvas").getContext("2d"), { font: `${FONT["font-size"]}px ${FONT["font-family"]}` });
+const ruler = Object.assign(html("canvas").getContext("2d"), {
+  font: `${FONT["font-size"]}px ${FONT["font-family"]}`,
+});
 const widthOfText = (text) => Math.ceil(ruler.measureText(text).width);
 const tidy = (length) => Math.round(length * 100) / 100;
 
@@ -25,20 +27,29 @@ const turnedLabel = (x, y, text, anchor) =>
 
 // Many marks of one look make one path, which keeps tens of thousands quick.
 const path = (pieces, look) => pieces.length > 0 && svg("path", { d: pieces.join(""), ...look });
-const stroke = (colour, width = 1, dashes = null) =>
-  ({ fill: "none", stroke: colour, "stroke-width": width, "stroke-dasharray": dashes });
+const stroke = (colour, width = 1, dashes = null) => ({
+  fill: "none",
+  stroke: colour,
+  "stroke-width": width,
+  "stroke-dasharray": dashes,
+});
 const segment = (x1, y1, x2, y2) => `M${tidy(x1)} ${tidy(y1)}L${tidy(x2)} ${tidy(y2)}`;
 const rectangle = (x1, y1, x2, y2) => `M${tidy(x1)} ${tidy(y1)}H${tidy(x2)}V${tidy(y2)}H${tidy(x1)}Z`;
 const SHAPES = {
   circle: (x, y, r) => `M${tidy(x - r)} ${tidy(y)}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`,
   square: (x, y, r) => rectangle(x - 0.9 * r, y - 0.9 * r, x + 0.9 * r, y + 0.9 * r),
-  triangle: (x, y, r) => `M${tidy(x)} ${tidy(y - 1.2 * r)}l${tidy(1.2 * r)} ${tidy(2.1 * r)}h${tidy(-2.4 * r)}Z`,
-  diamond: (x, y, r) => `M${tidy(x - 1.3 * r)} ${tidy(y)}L${tidy(x)} ${tidy(y - 1.3 * r)}L${tidy(x + 1.3 * r)} ${tidy(y)}L${tidy(x)} ${tidy(y + 1.3 * r)}Z`,
+  triangle: (x, y, r) =>
+    `M${tidy(x)} ${tidy(y - 1.2 * r)}l${tidy(1.2 * r)} ${tidy(2.1 * r)}h${tidy(-2.4 * r)}Z`,
+  diamond: (x, y, r) =>
+    `M${tidy(x - 1.3 * r)} ${tidy(y)}L${tidy(x)} ${tidy(y - 1.3 * r)}L${tidy(x + 1.3 * r)} ${tidy(y)}L${tidy(x)} ${tidy(y + 1.3 * r)}Z`,
 };
 
 function marks(places, { colour, shape = "circle", size = 3, isHollow = false, more = {} }) {
   const look = isHollow ? { ...stroke(colour, 1.3), fill: "#fff" } : { fill: colour };
-  return path(places.map(([x, y]) => SHAPES[shape](x, y, size)), { ...look, ...more });
+  return path(
+    places.map(([x, y]) => SHAPES[shape](x, y, size)),
+    { ...look, ...more },
+  );
 }
 
 /** Keys in rows below `top`, and the height that they take. A key with `dashes` is a line. */
@@ -71,14 +82,24 @@ function evenTicks(from, to, wanted) {
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const first = Math.ceil(from / step);
-  return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, at) => Number(((first + at) * step).toPrecision(12)));
+  return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, at) =>
+    Number(((first + at) * step).toPrecision(12)),
+  );
 }
 
 /** Powers of ten on both sides of 0, with 2 and 5 between them if there is room. */
 function roundTicks(from, to, wanted, least = Math.floor(Math.log10(from))) {
-  const powers = Array.from({ length: Math.ceil(Math.log10(Math.max(to, -from))) - least + 1 }, (_, at) => least + at);
+  const powers = Array.from(
+    { length: Math.ceil(Math.log10(Math.max(to, -from))) - least + 1 },
+    (_, at) => least + at,
+  );
   const within = (factors) =>
-    [0, ...powers.flatMap((power) => factors.flatMap((factor) => [Number(`${factor}e${power}`), -Number(`${factor}e${power}`)]))]
+    [
+      0,
+      ...powers.flatMap((power) =>
+        factors.flatMap((factor) => [Number(`${factor}e${power}`), -Number(`${factor}e${power}`)]),
+      ),
+    ]
       .filter((tick) => tick >= from && tick <= to)
       .sort((a, b) => a - b);
   const [fine, coarse] = [within([1, 2, 5]), within([1])];
@@ -91,7 +112,11 @@ const wholeTicks = (from, to, wanted) => roundTicks(from, to, wanted, 0);
 const SCALES = {
   linear: { bend: (value) => value, unbend: (value) => value, ticks: evenTicks },
   log: { bend: Math.log, unbend: Math.exp, ticks: roundTicks },
-  root: { bend: Math.sqrt, unbend: (value) => value ** 2, ticks: (from, to) => wholeTicks(from, to, Infinity) },
+  root: {
+    bend: Math.sqrt,
+    unbend: (value) => value ** 2,
+    ticks: (from, to) => wholeTicks(from, to, Infinity),
+  },
   // Linear near 0, and logarithmic beyond.
   signedLog: { bend: Math.asinh, unbend: Math.sinh, ticks: wholeTicks },
 };
@@ -130,7 +155,12 @@ function placedTicks(along, toPixels, length, room) {
   const ticks = [];
   for (const value of along.ticks(along.from, along.to, Math.max(length / (2 * room), 2))) {
     const tick = { value, text: along.write(value) };
-    if (along.hasNames || !ticks.length || Math.abs(toPixels(value) - toPixels(ticks.at(-1).value)) > room * 0.8) ticks.push(tick);
+    if (
+      along.hasNames ||
+      !ticks.length ||
+      Math.abs(toPixels(value) - toPixels(ticks.at(-1).value)) > room * 0.8
+    )
+      ticks.push(tick);
   }
   return ticks;
 }
@@ -139,7 +169,17 @@ function placedTicks(along, toPixels, length, room) {
  * Each layer is a function of `{ x, y, spots }`: the two scales, and the list to which it adds
  * `[x, y, describe]` for the tooltip. `below` leaves room between the marks and the x axis' labels.
  */
-function plot({ x: across, y: up, layers, keys = [], width = halfWidth(), height = 250, top = 14, below = 0, least = 0 }) {
+function plot({
+  x: across,
+  y: up,
+  layers,
+  keys = [],
+  width = halfWidth(),
+  height = 250,
+  top = 14,
+  below = 0,
+  least = 0,
+}) {
   const y = scale(up, top + height, top);
   const rungs = placedTicks(up, y, height, 20);
   const left = Math.max(largest(pluck(rungs, "text").map(widthOfText), 14) + (up.title ? 28 : 12), least);
@@ -166,7 +206,9 @@ function plot({ x: across, y: up, layers, keys = [], width = halfWidth(), height
     ),
     rungs.map(({ value, text }) => (up.hasNames ? label : faintLabel)(left - 7, y(value) + 4, text, "end")),
     steps.map(({ value, text }) =>
-      isTurned ? turnedLabel(x(value) + 4, base + below + 7, text, "end") : faintLabel(x(value), base + below + 16, text, "middle"),
+      isTurned
+        ? turnedLabel(x(value) + 4, base + below + 7, text, "end")
+        : faintLabel(x(value), base + below + 16, text, "middle"),
     ),
     up.title && turnedLabel(12, top + height / 2, up.title, "middle"),
     across.title && label((left + right) / 2, floor + 11, across.title, "middle"),
@@ -187,46 +229,71 @@ function nearest(spots, [x, y]) {
 
 // Layers. `at` gives a row's place in the units of the axes.
 
-const dots = (rows, at, look, describe) => ({ x, y, spots }) => {
-  const places = rows.map(at).map(([across, up]) => [x(across), y(up)]);
-  if (describe) places.forEach((place, index) => spots.push([...place, () => describe(rows[index])]));
-  return marks(places, look);
-};
+const dots =
+  (rows, at, look, describe) =>
+  ({ x, y, spots }) => {
+    const places = rows.map(at).map(([across, up]) => [x(across), y(up)]);
+    if (describe) places.forEach((place, index) => spots.push([...place, () => describe(rows[index])]));
+    return marks(places, look);
+  };
 
-const curve = (points, colour, dashes = null, width = 1.5) => ({ x, y }) =>
-  path(points.map(([across, up], at) => `${at ? "L" : "M"}${tidy(x(across))} ${tidy(y(up))}`), stroke(colour, width, dashes));
+const curve =
+  (points, colour, dashes = null, width = 1.5) =>
+  ({ x, y }) =>
+    path(
+      points.map(([across, up], at) => `${at ? "L" : "M"}${tidy(x(across))} ${tidy(y(up))}`),
+      stroke(colour, width, dashes),
+    );
 
-const between = (piece) => (rows, at, look, describe) => ({ x, y, spots }) => {
-  const corners = rows.map(at).map(([x1, y1, x2, y2]) => [x(x1), y(y1), x(x2), y(y2)]);
-  corners.forEach(([x1, y1, x2, y2], index) => {
-    if (!describe) return;
-    const steps = Math.ceil(Math.hypot(x2 - x1, y2 - y1) / POINTER_REACH) || 1;
-    const isUpright = Math.abs(y2 - y1) > Math.abs(x2 - x1);
-    for (let step = 0; step <= steps; step += 1) {
-      const [across, up] = isUpright ? [0.5, step / steps] : [step / steps, 0.5];
-      spots.push([x1 + across * (x2 - x1), y1 + up * (y2 - y1), () => describe(rows[index])]);
-    }
-  });
-  return path(corners.map((each) => piece(...each)), look);
-};
+const between =
+  (piece) =>
+  (rows, at, look, describe) =>
+  ({ x, y, spots }) => {
+    const corners = rows.map(at).map(([x1, y1, x2, y2]) => [x(x1), y(y1), x(x2), y(y2)]);
+    corners.forEach(([x1, y1, x2, y2], index) => {
+      if (!describe) return;
+      const steps = Math.ceil(Math.hypot(x2 - x1, y2 - y1) / POINTER_REACH) || 1;
+      const isUpright = Math.abs(y2 - y1) > Math.abs(x2 - x1);
+      for (let step = 0; step <= steps; step += 1) {
+        const [across, up] = isUpright ? [0.5, step / steps] : [step / steps, 0.5];
+        spots.push([x1 + across * (x2 - x1), y1 + up * (y2 - y1), () => describe(rows[index])]);
+      }
+    });
+    return path(
+      corners.map((each) => piece(...each)),
+      look,
+    );
+  };
 const [bars, spans] = [between(rectangle), between(segment)];
 
 /** Names over the first rows, wherever one covers neither another name nor these rows' marks. */
-const captions = (rows, at, name, most) => ({ x, y, left, right }) => {
-  const spotted = rows.slice(0, 300).map((row) => ({ row, x: x(at(row)[0]), y: y(at(row)[1]), half: 3, tall: 8 }));
-  const [taken, labels] = [[...spotted], []];
-  for (const spot of spotted) {
-    const text = shortened(name(spot.row), LONGEST_LABEL);
-    const half = widthOfText(text) / 2 + 2;
-    const place = { x: clamp(spot.x, left + half, right + 14 - half), y: spot.y - 12, half, tall: 13 };
-    const covers = (other) =>
-      other !== spot && Math.abs(other.x - place.x) < other.half + half && Math.abs(other.y - place.y) < other.tall;
-    if (labels.length === most || taken.some(covers)) continue;
-    taken.push(place);
-    labels.push(label(place.x, place.y + 4, text, "middle", { stroke: "#fff", "stroke-width": 2.5, "paint-order": "stroke" }));
-  }
-  return labels;
-};
+const captions =
+  (rows, at, name, most) =>
+  ({ x, y, left, right }) => {
+    const spotted = rows
+      .slice(0, 300)
+      .map((row) => ({ row, x: x(at(row)[0]), y: y(at(row)[1]), half: 3, tall: 8 }));
+    const [taken, labels] = [[...spotted], []];
+    for (const spot of spotted) {
+      const text = shortened(name(spot.row), LONGEST_LABEL);
+      const half = widthOfText(text) / 2 + 2;
+      const place = { x: clamp(spot.x, left + half, right + 14 - half), y: spot.y - 12, half, tall: 13 };
+      const covers = (other) =>
+        other !== spot &&
+        Math.abs(other.x - place.x) < other.half + half &&
+        Math.abs(other.y - place.y) < other.tall;
+      if (labels.length === most || taken.some(covers)) continue;
+      taken.push(place);
+      labels.push(
+        label(place.x, place.y + 4, text, "middle", {
+          stroke: "#fff",
+          "stroke-width": 2.5,
+          "paint-order": "stroke",
+        }),
+      );
+    }
+    return labels;
+  };
 
 /** Estimates with their intervals. Rows have `name`, `value`, `low`, `high`, `colour` and `lines`. */
 function forest(rows, across, { neutral = null, ...settings } = {}) {
@@ -238,8 +305,24 @@ function forest(rows, across, { neutral = null, ...settings } = {}) {
       dots(some, ({ value, at }) => [value, at], { colour, size: 3.5, isHollow }, describe),
     ),
   ]);
-  const guide = neutral !== null && curve([[neutral, -1], [neutral, rows.length]], GREY, "3 3", 1);
-  return plot({ x: across, y: downwardAxis(pluck(rows, "name")), height: 17 * rows.length + 6, layers: [guide, layers], ...settings });
+  const guide =
+    neutral !== null &&
+    curve(
+      [
+        [neutral, -1],
+        [neutral, rows.length],
+      ],
+      GREY,
+      "3 3",
+      1,
+    );
+  return plot({
+    x: across,
+    y: downwardAxis(pluck(rows, "name")),
+    height: 17 * rows.length + 6,
+    layers: [guide, layers],
+    ...settings,
+  });
 }
 
 const boundsOf = (rows) => rows.flatMap(({ low, value, high }) => [low, value, high]);

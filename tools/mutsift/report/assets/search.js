@@ -1,8 +1,12 @@
 // Search by whole names, in the spellings that papers and reports use.
 
 const ONE_LETTER = Object.fromEntries(
-  ("ALA:A ARG:R ASN:N ASP:D CYS:C GLN:Q GLU:E GLY:G HIS:H ILE:I LEU:L LYS:K MET:M PHE:F PRO:P " +
-    "SER:S THR:T TRP:W TYR:Y VAL:V TER:*").split(" ").map((pair) => pair.split(":")),
+  (
+    "ALA:A ARG:R ASN:N ASP:D CYS:C GLN:Q GLU:E GLY:G HIS:H ILE:I LEU:L LYS:K MET:M PHE:F PRO:P " +
+    "SER:S THR:T TRP:W TYR:Y VAL:V TER:*"
+  )
+    .split(" ")
+    .map((pair) => pair.split(":")),
 );
 // The words of HGVS come first, or DELINSERT... would lose its "SER".
 const SPELT_OUT = new RegExp(`DELINS|DEL|INS|DUP|${Object.keys(ONE_LETTER).join("|")}`, "g");
@@ -41,12 +45,25 @@ function namesChange(term) {
 /** Whether a row has this gene, this change or this word. Only what the term could be is tried. */
 function termTest(term) {
   const [gene, word] = [referenceGene(term)?.gene, term.toLowerCase()];
-  const says = (text) => text.toLowerCase().split(/[^a-z0-9]+/).concat(text).includes(word);
+  const says = (text) =>
+    text
+      .toLowerCase()
+      .split(/[^a-z0-9]+/)
+      .concat(text)
+      .includes(word);
   const labelsOf = (key) => Object.values(TABLES).flatMap(({ columns }) => columns[key]?.labels ?? []);
   const wordTests = DESCRIBED_BY.map((key) => [key, new Set(labelsOf(key).filter(says))])
     .filter(([, texts]) => texts.size)
-    .map(([key, texts]) => (row) => texts.has(row[key]));
-  const tests = [gene && ((row) => row.gene === gene), /[1-9]/.test(term) && namesChange(term), ...wordTests].filter(Boolean);
+    .map(
+      ([key, texts]) =>
+        (row) =>
+          texts.has(row[key]),
+    );
+  const tests = [
+    gene && ((row) => row.gene === gene),
+    /[1-9]/.test(term) && namesChange(term),
+    ...wordTests,
+  ].filter(Boolean);
   return (row) => tests.some((test) => test(row));
 }
 
@@ -56,7 +73,10 @@ function searchTest(query) {
 }
 
 const genesStartingWith = (start, most) =>
-  pluck(TABLES.reference.rows, "gene").filter((gene) => gene.toUpperCase().startsWith(start.toUpperCase())).sort().slice(0, most);
+  pluck(TABLES.reference.rows, "gene")
+    .filter((gene) => gene.toUpperCase().startsWith(start.toUpperCase()))
+    .sort()
+    .slice(0, most);
 
 /** Why a gene can have no row, or "" if it could have one. */
 function absenceOf(name) {
@@ -68,7 +88,9 @@ function absenceOf(name) {
   }
   if (!isSequenced(gene)) return `${gene.gene} is outside the panel: it was not sequenced in ${groupName()}.`;
   if (!TABLES.genes || rowsOf("genes").some((row) => row.gene === gene.gene)) return "";
-  return DATA.isPartial ? `${gene.gene} was not asked about.` : `${gene.gene} has no coding mutation in ${groupName()}.`;
+  return DATA.isPartial
+    ? `${gene.gene} was not asked about.`
+    : `${gene.gene} has no coding mutation in ${groupName()}.`;
 }
 
 /** For a search that found nothing among `rows`. */
