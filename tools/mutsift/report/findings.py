@@ -46,15 +46,15 @@ def find_genes(results: Results) -> pd.DataFrame | None:
         counts = ranked.groupby(GENE, sort=False)["patients"].agg(listed="size", patients="max")
         counts["driver_changes"] = _spread(drivers.groupby(GENE).size(), counts)
         counts["led_by"] = _commonest(drivers)
-        if genes is None or results.is_query:
+        if genes is None or genes.empty or results.is_query:
             potential = _spread(non_silent(ranked, "potential_driver").groupby(GENE).size(), counts)
             has = [counts["driver_changes"] > 0, potential > 0]
             call = np.select(has, ["driver", "potential_driver"], "not_significant")
             genes = counts.assign(call=call).reset_index()
         else:
             genes = genes.join(counts.drop(columns="patients"), on=GENE)
-    if genes is None:
-        return None
+    if genes is None or genes.empty:
+        return genes
     if carried is not None and not results.is_query:
         carriers = carried.groupby(GENE)["patient"].nunique().rename("driver_patients")
         genes = genes.join(carriers, on=GENE).fillna({"driver_patients": 0})
