@@ -32,7 +32,8 @@ _SHOWN = {
     "bscore": (
         "group gene transcript mutation consequence mutability observed patients log10_bscore "
         "expected pvalue qvalue selection call",
-        f"{_PLACE} selection_low selection_high driver_probability vaf flags isolated effect priority",
+        f"{_PLACE} selection_low selection_high driver_probability vaf flags isolated "
+        "effect priority",
     ),
     "patients": ("group patient cancer_type gene mutation consequence call", ""),
     "unscored": (_UNSCORED, "group class codon reason location distance"),

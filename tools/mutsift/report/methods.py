@@ -98,7 +98,7 @@ def _cohort(results: Results, groups: list[Group]) -> str:
     if len(groups) > 1:
         fitted = counted(len(groups) - 1, "cancer type")
         sentences.append(f"The cohort was analysed as a whole and within {fitted}")
-        if small := results.fact("types_in_pool_only"):
+        if small := {*results.fact("cancer_types", {})} - {group.name for group in groups}:
             sentences[-1] += f"; {counted(len(small), 'smaller type')} counted only in the whole"
     return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences)
 
