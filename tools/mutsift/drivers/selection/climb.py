@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
 
 from mutsift.arrays import Array
 
@@ -26,6 +25,9 @@ def climb(
 
     `evaluate(weights)` gives each row's log likelihood, and its slope in each of the sums.
     """
+    # Imported here: scoring from a stored model need not wait for it.
+    from scipy.optimize import minimize
+
     stands_for = stands_for.astype(designs[0].dtype)
 
     logs, start = evaluate(usual)
