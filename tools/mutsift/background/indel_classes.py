@@ -7,16 +7,18 @@ single bases holds runs of 6 to 12 and more, with rates that differ a hundredfol
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
-from mutsift.arrays import Array, count_runs
+from mutsift.arrays import Array, count_runs, stable_order
 from mutsift.cohort.panels import Territory
 from mutsift.reference.alleles import Alleles
 from mutsift.reference.contexts import BASE_OF_CODE, BASES, NO_CHANNEL, N
 from mutsift.reference.event_classes import DBS78, DOUBLET_CLASS, doublet_classes, first_bases
 from mutsift.reference.index import Reference
 from mutsift.reference.sequences import leading_run
+from mutsift.runtime import in_threads
 
 LONGEST_UNIT = 6
 _UNITS = ("C", "T", "2", "3", "4", "5", "6", "long_inframe", "long_frameshift")
@@ -144,16 +146,18 @@ def find_tracts(bases: Array, length: int) -> tuple[Array, Array]:
 
 @lru_cache(maxsize=1)
 def _tracts(reference: Reference) -> tuple[Array, Array]:
-    found = []
-    for start in range(0, int(reference.coding_bounds[-1]), _SITES_PER_SCAN):
-        first = max(start - MOST_SLACK, 0)
+    def scan(start: int) -> list[tuple[Array, Array]]:
+        found, first = [], max(start - MOST_SLACK, 0)
         bases = coding_bases(reference, slice(first, start + _SITES_PER_SCAN + LONGEST_UNIT))
         for length in range(1, LONGEST_UNIT + 1):
             at, classes = find_tracts(bases, length)
             is_own = (at + first >= start) & (at + first < start + _SITES_PER_SCAN)
             found.append((at[is_own] + first, classes[is_own]))
-    site, classes = map(np.concatenate, zip(*found, strict=True))
-    order = np.argsort(site)
+        return found
+
+    scans = in_threads(scan, range(0, int(reference.coding_bounds[-1]), _SITES_PER_SCAN))
+    site, classes = map(np.concatenate, zip(*chain.from_iterable(scans), strict=True))
+    order = stable_order(site)
     return site[order], classes[order]
 
 

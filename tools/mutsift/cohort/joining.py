@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mutsift.arrays import Array, run_starts, stable_order
+from mutsift.arrays import Array, count_runs, run_starts, stable_order
 from mutsift.cohort.ledger import Ledger, Reason
 from mutsift.cohort.variants import NO_BASES
 from mutsift.io.cells import codes_of, per_value, values_of
@@ -152,11 +152,11 @@ def _may_share_a_molecule(vaf: Array, phase: Array) -> Array:
 
 def _share_a_codon(reference: Reference, loci: Array) -> Array:
     """Whether each locus and the next but one are the ends of a codon."""
-    at, site = reference.intervals.locate(loci + 1)
-    is_middle = (site % 3 == 1) & (site < reference.coding_bounds[-1])
-    at, site = at[is_middle], site[is_middle]
-    before, after = (reference.intervals.loci(site + step) for step in (-1, 1))
-    return np.isin(np.arange(len(loci)), at[np.abs(after - before) == 2])
+    at, site = reference.intervals.locate((loci[:, None] + np.arange(3)).ravel())
+    pairs, bases = count_runs(
+        np.sort((at // 3 << 32 | site // 3)[site < reference.coding_bounds[-1]])
+    )
+    return np.isin(np.arange(len(loci)), pairs[bases == 3] >> 32)
 
 
 def _composed(calls: Alleles, cluster: Array, reference: Reference) -> Alleles:

@@ -5,6 +5,7 @@ import numpy as np
 from mutsift.arrays import Array, look_up
 from mutsift.background.mutability import Mutabilities
 from mutsift.cohort.counts import Counts
+from mutsift.drivers.selection.tallies import rows_in_genes
 from mutsift.reference.changes import Changes
 from mutsift.stats.adjustment import benjamini_hochberg
 from mutsift.stats.tails import log_binomial_tail
@@ -25,13 +26,17 @@ def bscore_columns(
     counts: Counts, mutabilities: Mutabilities, changes: Changes
 ) -> dict[str, Array]:
     """No change's q-value depends on what else was asked about."""
-    patients = counts.coverage.patients_for(changes)
-    columns = bscores(counts.observed_for(changes), patients, mutabilities.of(changes))
-    seen = counts.seen[changes.level]
+
+    def columns_of(changes: Changes) -> dict[str, Array]:
+        patients = counts.coverage.patients_for(changes)
+        return bscores(counts.observed_for(changes), patients, mutabilities.of(changes))
+
+    columns, seen = columns_of(changes), counts.seen[changes.level]
+    possible = counts.territory.counts.changes(changes.level).sum(axis=1)
     if changes is seen:
-        possible = counts.territory.counts.changes(changes.level).sum(axis=1)
         qvalues = benjamini_hochberg(seen.gene, columns["bscore"], possible)
     else:
-        of_seen = bscore_columns(counts, mutabilities, seen)["gene_qvalue"]
+        seen = seen.take(rows_in_genes(seen, np.bincount(changes.gene) > 0))
+        of_seen = benjamini_hochberg(seen.gene, columns_of(seen)["bscore"], possible)
         qvalues = look_up(seen.ids, of_seen, changes.ids, missing=1)
     return columns | {"gene_qvalue": qvalues}
