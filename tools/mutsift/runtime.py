@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -36,7 +36,7 @@ def in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], ahead: int = 0
 ) -> Iterator[Result]:
     """Like `map`, on `settings.threads` threads. Only `ahead` more items wait for one."""
-    if settings.threads == 1:
+    if settings.threads == 1 or (isinstance(items, Sized) and len(items) < 2):
         yield from map(work, items)
         return
     with ThreadPoolExecutor(settings.threads) as pool:

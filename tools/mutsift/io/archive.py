@@ -20,7 +20,13 @@ from mutsift.runtime import in_threads
 
 # Long arrays are packed in pieces of this many bytes, so that threads can share the work.
 PIECE = 1 << 22
+# The default level leaves a reference half as large again.
+ZSTD_LEVEL = 3
 _hints = cache(get_type_hints)
+
+
+def _compressed(content: Array) -> pa.Buffer:
+    return pa.Codec("zstd", ZSTD_LEVEL).compress(content)
 
 
 class ArchiveWriter:
@@ -73,7 +79,7 @@ class ArchiveWriter:
                 values = values.astype(np.min_scalar_type(values.max()))
         content = values.view(np.uint8)
         starts = range(0, len(content), PIECE)
-        pieces = in_threads(lambda start: pa.compress(content[start:][:PIECE], "zstd"), starts)
+        pieces = in_threads(lambda start: _compressed(content[start:][:PIECE]), starts)
         for index, piece in enumerate(pieces):
             self._add(f"{name}.{index}.zst", memoryview(piece))
         kinds = {"dtype": array.dtype.str, "stored_as": values.dtype.str, "is_steps": is_steps}
@@ -137,8 +143,7 @@ class ArchiveReader:
             size = min(len(place), PIECE)
             place[:size] = np.frombuffer(pa.decompress(packed, size, "zstd"), np.uint8)
 
-        starts = range(0, len(content), PIECE)
-        list(in_threads(unpack, starts) if len(starts) > 1 else map(unpack, starts))
+        list(in_threads(unpack, range(0, len(content), PIECE)))
         values = values.astype(facts["dtype"], copy=False)
         return (np.cumsum(values, out=values) if facts["is_steps"] else values).reshape(
             facts["shape"]

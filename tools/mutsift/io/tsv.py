@@ -41,7 +41,9 @@ def write_tsv(tables: Frame | Iterable[Frame], stream: BinaryIO) -> None:
 def _as_arrow(table: Frame) -> pa.Table:
     if isinstance(table, pa.Table):
         return table
-    return pa.table({str(name): pa.array(table[name], from_pandas=True) for name in table})
+    columns = {str(name): pa.array(table[name], from_pandas=True) for name in table}
+    # Text that was joined from many small frames is still in as many pieces.
+    return pa.table(columns).combine_chunks()
 
 
 def _blocks(tables: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:
