@@ -29,7 +29,7 @@ from mutsift.entropy.labels import Labelled
 from mutsift.entropy.scores import score_entropy
 from mutsift.errors import InputError, counted
 from mutsift.extremes.group import FitSettings
-from mutsift.extremes.results import ExtremeValues, begin_extremes
+from mutsift.extremes.results import ExtremeFits, ExtremeValues
 from mutsift.figures.folders import write_extremes
 from mutsift.io.outputs import Outputs
 from mutsift.io.sources import PathLike, TableLike
@@ -131,14 +131,21 @@ def run(
     `adjust` are for `compare_groups`; `mutability` and `effects` for `fit_model`; `background`,
     `models` and `labels` for `score_entropy`; and `settings` for `fit_extremes`.
     """
-    with second_process("mutsift.extremes.results"), Warnings() as warnings:
+    with second_process("mutsift.extremes.group"), Warnings() as warnings:
         cohort = _cohort(mutations, reference, samples, panel, by_file)
-        if not isinstance(drivers, Drivers | None):
-            drivers = read_drivers(drivers, cohort.reference)
+        known = (
+            drivers
+            if isinstance(drivers, Drivers | None)
+            else read_drivers(drivers, cohort.reference)
+        )
         grouping = None if compare is None else find_grouping(cohort, compare, adjust)
-        model = fit_model(cohort, level=level, mutability=mutability, effects=effects)
-        fitted_extremes = begin_extremes(
-            cohort, drivers or model.driver_genes, settings or FitSettings(seed=seed)
+        extreme_fits = ExtremeFits(cohort, settings or FitSettings(seed=seed))
+        model = fit_model(
+            cohort,
+            level=level,
+            mutability=mutability,
+            effects=effects,
+            after_each=lambda group, fit: extreme_fits.begin(group, known or fit.driver_genes),
         )
         scores = score_mutations(cohort, level=level, thresholds=thresholds, model=model)
         profiles = build_profiles(cohort, fitted=model.profiles)
@@ -151,7 +158,7 @@ def run(
             models=models,
             profiles=model.profiles,
             per_type=cohort.has_several_types,
-            drivers=drivers,
+            drivers=known,
             labels=labels,
             seed=seed,
         )
@@ -171,9 +178,13 @@ def run(
         if drivers is not None or labels:
             frames["entropy_comparisons"] = codons.comparisons
             frames["entropy_distributions"] = codons.distributions
-        extremes = fitted_extremes()
-        steps = {"genes": genes, "profile": profiles, "entropy": codons, "gev": extremes}
-        findings = cohort_summary(cohort) | {name: step.summary for name, step in steps.items()}
+        extremes = extreme_fits.finish()
+        findings = cohort_summary(cohort) | {
+            "genes": genes.summary,
+            "profile": profiles.summary,
+            "entropy": codons.summary,
+            "gev": extremes.summary,
+        }
         findings |= scores.findings | weight_findings
         if grouping is not None:
             comparison = compare_groups(cohort, grouping, model=model)

@@ -50,7 +50,7 @@ def second_process(*modules: str) -> Iterator[None]:
         process_group=0,
     )
     queue = ThreadPoolExecutor(1)
-    token = _submit.set(partial(queue.submit, _ask, process))
+    token = _submit.set(lambda job: queue.submit(_ask, process, job))
     try:
         yield
     finally:
@@ -85,15 +85,18 @@ def _serve(threads: str, *modules: str) -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     for name in modules:
         import_module(name)
-    while sys.stdin.buffer.peek():
-        job = pickle.load(sys.stdin.buffer)
-        try:
-            answer = job(), None
-        except Exception as error:
-            error.add_note(traceback.format_exc())
-            answer = None, error
-        pickle.dump(answer, answers)
-        answers.flush()
+    with suppress(EOFError):
+        while True:
+            pickle.dump(_outcome(pickle.load(sys.stdin.buffer)), answers)
+            answers.flush()
+
+
+def _outcome(job: Callable[[], Any]) -> tuple[Any, Exception | None]:
+    try:
+        return job(), None
+    except Exception as error:
+        error.add_note(traceback.format_exc())  # which pickle would drop
+        return None, error
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ DRIVERS_SHOWN = 5
 @entropy_options
 @gev_options
 # Started here, it loads its libraries while this process loads its own.
-@second_process("mutsift.extremes.results", "mutsift.figures.extremes")
+@second_process("mutsift.extremes.group", "mutsift.figures.extremes")
 def command(
     job: Job,
     mutations: options.CohortInput,

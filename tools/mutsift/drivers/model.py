@@ -1,5 +1,6 @@
 """The fitted model: all that is learnt from a cohort, with no patient in it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from mutsift.background.fit import Background
@@ -41,6 +42,10 @@ class GroupModel:
     def patients(self) -> int:
         return self.counts.coverage.patients
 
+    @property
+    def driver_genes(self) -> list[str]:
+        return self.counts.reference.genes["gene"][self.genes.is_driver].tolist()
+
     def __repr__(self) -> str:
         return f"<GroupModel {self.name}: {counted(self.patients, 'patient')}>"
 
@@ -67,8 +72,7 @@ class Model:
 
     @property
     def driver_genes(self) -> dict[str, list[str]]:
-        names = self.reference.genes["gene"]
-        return {name: names[fit.genes.is_driver].tolist() for name, fit in self.groups.items()}
+        return {name: group.driver_genes for name, group in self.groups.items()}
 
     def __repr__(self) -> str:
         return f"<Model of {counted(self.pooled.patients, 'patient')}: {some_of(self.groups)}>"
@@ -81,6 +85,7 @@ def fit_model(
     level: Level = "codon",
     mutability: MutabilityModel | None = None,
     effects: Effects | None = None,
+    after_each: Callable[[Cohort, GroupModel], None] = lambda group, fit: None,
 ) -> Model:
     """Fit the pool and, by default if there are several, each cancer type.
 
@@ -88,12 +93,14 @@ def fit_model(
     `mutability`, from `mutability_model`, sets `mutability` and `bscore`. The calls stay fitted to
     the cohort, with that profile as the shape that the fit starts from. `effects`, from
     `read_effects`, inform `selection` and `driver_probability` in the genes that have them.
+    `after_each` is given each group as soon as it is fitted.
     """
     per_type = cohort.has_several_types if per_type is None else per_type
     fits: dict[str, GroupModel] = {}
     for group in track(cohort.groups(per_type), "Fitting", 1 + per_type * len(cohort.fitted_types)):
         pool = fits.get(POOLED)
         fits[group.name] = _fit_group(group, level, mutability or MutabilityModel(), effects, pool)
+        after_each(group, fits[group.name])
     return Model(cohort.reference, fits, Origin.of(cohort))
 
 

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,7 @@ from mutsift.extremes import tables
 from mutsift.extremes.frequencies import Sample, recurrent_sites, sample_of, top_sites
 from mutsift.extremes.group import FitSettings, GroupFit, fit_group
 from mutsift.extremes.selection import selection_tables
-from mutsift.extremes.tables import from_parts
+from mutsift.extremes.tables import Row, from_parts
 from mutsift.runtime import track
 from mutsift.second_process import aside
 
@@ -26,6 +26,9 @@ log = logging.getLogger(__name__)
 
 DEFAULTS = FitSettings()
 WORRYING_FAILURES = 0.05
+
+# A group's patients, its recurrent sites, and a note.
+Size = tuple[int, int, str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,33 +62,45 @@ def fit_extremes(
 
     `drivers` may be names of genes, or such names by group; a type that is absent takes the pool's.
     """
-    return begin_extremes(cohort, drivers, settings)()
-
-
-def begin_extremes(
-    cohort: Cohort,
-    drivers: Drivers | Iterable[str] | Mapping[str, Iterable[str]],
-    settings: FitSettings,
-) -> Callable[[], ExtremeValues]:
-    """Start `fit_extremes` in the second process, and return the call that waits for it."""
     by_group = drivers if isinstance(drivers, Mapping) else {POOLED: drivers}
-    chosen = {
-        name: each if isinstance(each, Drivers) else Drivers.of_genes(cohort.reference, each)
-        for name, each in by_group.items()
-    }
-    if settings.clonal:
-        _check_vafs(cohort)
-    parts, samples, sizes = [], {}, {}
+    fits = ExtremeFits(cohort, settings)
     for group in cohort.groups():
-        own = chosen.get(group.name, chosen[POOLED])
-        note = "" if len(own.genes) else "no driver genes; name known ones with --drivers"
-        sites = recurrent_sites(group, own, settings.clonal)
-        last_rank = settings.top if group is cohort else settings.top_per_type
-        parts.append(kept := top_sites(sites, group.name, last_rank))
-        samples[group.name] = Sample.of(kept["mfat"], kept["patients"])
-        sizes[group.name] = (len(group.patients), len(sites), note)
-    fitted = aside(_fit_sites, from_parts("sites", parts), samples, sizes, settings)
-    return lambda: _announced(fitted())
+        if group.name in by_group:
+            fits.begin(group, by_group[group.name])
+    return fits.finish()
+
+
+class ExtremeFits:
+    """`fit_extremes` group by group, so that the second process can fit each when it is known."""
+
+    def __init__(self, cohort: Cohort, settings: FitSettings) -> None:
+        if settings.clonal:
+            _check_vafs(cohort)
+        self._cohort, self._settings = cohort, settings
+        self._drivers: dict[str, Drivers] = {}
+        self._begun: dict[str, tuple[Row, Size, Callable[[], GroupFit]]] = {}
+
+    def begin(self, group: Cohort, drivers: Drivers | Iterable[str]) -> None:
+        settings = self._settings
+        if not isinstance(drivers, Drivers):
+            drivers = Drivers.of_genes(group.reference, drivers)
+        note = "" if len(drivers.genes) else "no driver genes; name known ones with --drivers"
+        sites = recurrent_sites(group, drivers, settings.clonal)
+        last_rank = settings.top if group is self._cohort else settings.top_per_type
+        kept = top_sites(sites, group.name, last_rank)
+        fitted = aside(fit_group, group.name, Sample.of(kept["mfat"], kept["patients"]), settings)
+        self._drivers[group.name] = drivers
+        self._begun[group.name] = kept, (len(group.patients), len(sites), note), fitted
+
+    def finish(self) -> ExtremeValues:
+        """A type that was not begun takes the pool's drivers."""
+        for group in self._cohort.groups():
+            if group.name not in self._begun:
+                self.begin(group, self._drivers[POOLED])
+        begun = (self._begun[group.name] for group in self._cohort.groups())
+        parts, sizes, fits = zip(*begun, strict=True)
+        groups = [fitted() for fitted in track(fits, "extreme values", len(fits))]
+        return _tabulated(groups, from_parts("sites", parts), sizes)
 
 
 def fit_values(values: Array, patients: int, settings: FitSettings = DEFAULTS) -> ExtremeValues:
@@ -94,8 +109,8 @@ def fit_values(values: Array, patients: int, settings: FitSettings = DEFAULTS) -
     observed = (mfat * patients).round().astype(int)
     sites = pd.DataFrame({"observed": observed, "patients": patients, "mfat": mfat})
     sites = from_parts("sites", [top_sites(sites, POOLED, len(sites))])
-    sizes = {POOLED: (patients, len(sites), "")}
-    return _announced(_fit_sites(sites, {POOLED: sample_of(mfat, patients)}, sizes, settings))
+    fitted = fit_group(POOLED, sample_of(mfat, patients), settings)
+    return _tabulated([fitted], sites, [(patients, len(sites), "")])
 
 
 def _check_vafs(cohort: Cohort) -> None:
@@ -107,15 +122,9 @@ def _check_vafs(cohort: Cohort) -> None:
         log.warning(f"{is_unknown.mean():.1%} of the SNVs have no VAF, and count as clonal.")
 
 
-def _fit_sites(
-    sites: pd.DataFrame,
-    samples: dict[str, Sample],
-    sizes: dict[str, tuple[int, int, str]],
-    settings: FitSettings,
-) -> ExtremeValues:
-    names = track(samples, "extreme values", len(samples))
-    groups = [fit_group(name, samples[name], settings) for name in names]
-    size_table = pd.DataFrame(sizes.values(), list(sizes), ["patients", "recurrent_sites", "note"])
+def _tabulated(groups: list[GroupFit], sites: pd.DataFrame, sizes: Sequence[Size]) -> ExtremeValues:
+    names = [group.name for group in groups]
+    size_table = pd.DataFrame(sizes, names, ["patients", "recurrent_sites", "note"])
     size_table["genes"] = sites.groupby("group")["gene"].nunique().replace(0, None).astype("Int64")
     selection, selection_density = selection_tables(groups, sites)
     found = {
@@ -128,11 +137,11 @@ def _fit_sites(
         "selection_density": selection_density,
         **tables.curve_tables(groups, sites),
     }
+    _log_findings(groups, found["groups"].iloc[0])
     return ExtremeValues(found, groups)
 
 
-def _announced(result: ExtremeValues) -> ExtremeValues:
-    groups, pooled = result.groups, result.tables["groups"].iloc[0]
+def _log_findings(groups: list[GroupFit], pooled: pd.Series) -> None:
     if pd.isna(pooled["tail_index"]):
         log.warning(f"There is no pooled tail index: {pooled['note']}.")
     else:
@@ -155,4 +164,3 @@ def _announced(result: ExtremeValues) -> ExtremeValues:
                     f"regular {one.fit.distribution.model.upper()} fit, so its bootstrap "
                     "intervals, which leave them out, are too narrow."
                 )
-    return result
