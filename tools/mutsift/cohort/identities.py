@@ -103,8 +103,10 @@ def as_listed(rows: Rows, given: Input, label: str) -> Rows:
 
 
 def _renamed(rows: Rows, names: dict[str, str], files: dict[str, str] | None = None) -> Rows:
-    column = recode(rows.table["sample"], lambda name: names.get(name, name))
-    table = rows.table.set_column(rows.table.column_names.index("sample"), "sample", column)
+    table = rows.table
+    if any(old != new for old, new in names.items()):
+        column = recode(table["sample"], lambda name: names.get(name, name))
+        table = table.set_column(table.column_names.index("sample"), "sample", column)
     samples = [
         replace(each, sample=name, named_after=(files or {}).get(name, ""))
         if (name := names.get(each.sample))

@@ -51,7 +51,7 @@ log = logging.getLogger(__name__)
 
 # The roles of --column that any column of a stored sample sheet can take later.
 GROUPING_ROLES = ("patient", "cancer_type")
-FILES_AT_ONCE = 32
+FILES_AT_ONCE = 128
 _PASSED_OVER = "hold germline calls, and were passed over"
 
 
