@@ -41,7 +41,7 @@ effect-builder
             <param name="table" value="samples.tsv" ftype="tabular"/>
             <param name="reference" value="toy.ref" ftype="arrow"/>
             <assert_stderr>
-                <has_text_matching expression="Error: .*column"/>
+                <has_text_matching expression="Error: .*header"/>
             </assert_stderr>
         </test>
     </tests>

@@ -14,6 +14,7 @@ from support import TEST_DATA, read_tsv, run
 
 GOLDEN = Path(__file__).parent / "golden"
 TABLES = [
+    "genes",
     "bscore",
     "patients",
     "unscored",
