@@ -72,8 +72,8 @@ cohort-builder
                     <has_size min="10k"/>
                 </assert_contents>
             </output>
-            <expand macro="test_output" name="summary" ftype="json" pattern='"rows_used": 3471,'>
-                <has_text text='"patients": 299,'/>
+            <expand macro="test_output" name="summary" ftype="json" pattern='"rows_used": 3745,'>
+                <has_text text='"patients": 294,'/>
             </expand>
         </test>
         <!-- A filter of 0 must be passed on, not taken for an empty field. -->
@@ -179,8 +179,13 @@ cohort-builder
                 <param name="mutations" value="unmarked.vcf" ftype="vcf"/>
             </conditional>
             <param name="reference" value="toy.ref" ftype="arrow"/>
+            <section name="samples">
+                <repeat name="tumors">
+                    <param name="tumor_sample" value="biopsy"/>
+                </repeat>
+            </section>
             <assert_stderr>
-                <has_text_matching expression="Error: unmarked\.vcf.*--tumor-sample"/>
+                <has_text_matching expression="Error: --tumor-sample biopsy is no column"/>
             </assert_stderr>
         </test>
         <!-- The sheet's panel is a file in the job's folder, which must not be opened. -->

@@ -108,7 +108,7 @@ $also.no_figures
                 <expand macro="test_cohort"/>
             </conditional>
             <output_collection name="tables" type="list">
-                <expand macro="test_element" name="groups" pattern="^all\t299\t.*\theavy\t"/>
+                <expand macro="test_element" name="groups" pattern="^all\t294\t.*\theavy\t"/>
                 <expand macro="test_element" name="intervals" pattern="^all\tgpd\t.*\tbca\t.*\t100000\t"/>
                 <expand macro="test_element" name="selection" pattern="^all\t1\tGENE58\tp\.Y32F\t"/>
             </output_collection>

@@ -74,7 +74,8 @@ def test_the_patient_tutorial_runs(tmp_path, grch37_reference):
     write(tmp_path / "tumour.vcf", vcf_text("", "12 25398284 . C T . PASS ."))
     (tmp_path / "GRCh37.ref").symlink_to(grch37_reference)
     run_in_shell("\n".join(blocks("docs/patient.md", "bash")), tmp_path)
-    assert set(read_tsv(tmp_path / "names.tsv")["call"]) == {"driver"}
+    notes = read_tsv(tmp_path / "names.tsv")["note"].str.split("[,;]").str[0]
+    assert notes.tolist() == ["hotspot", "hotspot", "truncates a tumour suppressor"]
     (row,) = read_tsv(tmp_path / "tumour.tsv").itertuples()
     assert (row.gene, row.mutation, row.group, row.call) == ("KRAS", "p.G12D", "LUAD", "driver")
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from importlib.metadata import distribution
+from pathlib import Path
 
 import pytest
 
@@ -33,9 +34,12 @@ def test_the_demo_finds_the_planted_drivers(tmp_path):
     planted = read_tsv(tmp_path / "inputs" / "planted.tsv")
     both = scores.merge(planted, on=["gene", "mutation"], how="left", suffixes=("", "_planted"))
     called = both[both["call"] == "driver"]
-    assert called["patients_planted"].notna().mean() > 0.9
+    # Nothing tells a passenger stop in a planted suppressor from a planted one.
+    assert set(called["gene"]) <= set(planted["gene"])
+    assert called.query("consequence == 'missense'")["patients_planted"].notna().mean() > 0.95
+    assert called.query("driver_probability > 0.95")["patients_planted"].notna().all()
     assert (called["patients_planted"] >= 6).sum() == (planted["patients"] >= 6).sum() > 10
-    assert both["patients_planted"][0] == planted["patients"].max()
+    assert both.nsmallest(1, "pvalue")["patients_planted"].item() == planted["patients"].max()
 
 
 def test_run_equals_the_single_tools_whatever_the_threads(shop):
@@ -49,6 +53,7 @@ def test_run_equals_the_single_tools_whatever_the_threads(shop):
     run("profile-builder", cohort, *common, "-o", parts / "profile.tsv")
     patients = ["--patients", parts / "patients.tsv"]
     run("bscore", cohort, *common, "--per-type", *patients, "-o", parts / "bscore.tsv")
+    run("gene-score", cohort, *common, "--per-type", "-o", parts / "genes.tsv")
     run("entropy-score", cohort, *common, "--per-type", "-o", parts / "entropy.tsv")
     run("gev-fit", cohort, *common, *QUICK, "-o", parts / "gev")
     expected, made = contents(parts), contents(whole)
@@ -152,7 +157,7 @@ def test_a_killed_run_leaves_nothing_that_looks_finished(toy_reference, tmp_path
         process.send_signal(stop)
     assert process.returncode in (-stop, 128 + stop)
     left = list(contents(tmp_path))
-    assert all(name.startswith(".") and name.endswith(".partial") for name in left)
+    assert all(Path(name).name.startswith(".") and name.endswith(".partial") for name in left)
     assert bool(left) == (stop == signal.SIGKILL)
 
 

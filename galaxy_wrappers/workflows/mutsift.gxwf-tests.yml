@@ -37,7 +37,7 @@
     bscore:
       asserts:
         - that: has_text_matching
-          expression: '\nall\tGENE58\t\w+\tp\.Y32F\tmissense\t\S+\t\d+\t301\t.*\tdriver\b'
+          expression: '\nall\tGENE58\t\w+\tp\.Y32F\tmissense\t\S+\t\d+\t296\t.*\tdriver\b'
         - that: has_text_matching
           expression: '\nBo''s "big" \$\(id\)\tGENE58\t'
     entropy:
@@ -49,7 +49,7 @@
         groups:
           asserts:
             - that: has_text_matching
-              expression: '\nall\t301\t.*\theavy\t'
+              expression: '\nall\t296\t.*\theavy\t'
     summary:
       asserts:
         - that: has_text

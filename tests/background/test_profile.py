@@ -51,7 +51,7 @@ def test_pool_and_types_count_singletons_over_unmutated_sites(shop, everything):
     assert max(Counter(row.key for rows in calls.values() for row in rows).values()) > 1
     kind = {patient: "skin" if at % 4 else "lung" for at, patient in enumerate(PATIENTS)}
     sheet = shop.table("sheet.tsv", "sample cancer_type", kind.items())
-    cohort = shop.read(slow.maf_rows(calls), samples=sheet)
+    cohort = shop.read(slow.maf_rows(calls), samples=sheet, min_type_size=1)
     check(cohort, calls, dict.fromkeys(PATIENTS, everything))
     check(cohort, calls, {p: everything for p in PATIENTS if kind[p] == "lung"}, "lung")
 
@@ -115,6 +115,9 @@ def scattered(samples, each, seed=0):
 @pytest.mark.parametrize("with_genome", [False, True])
 def test_sbs96_equals_a_brute_force_count(shop, everything, with_genome):
     rows = scattered(PATIENTS[:10], 400)
+    # Two bases apart, SNVs are one change only within a codon, which this count knows nothing of.
+    taken = {row[:3] for row in rows}
+    rows = [r for r in rows if (*r[:2], r[2] + 2) not in taken]
     rows += [("P00-again", *row[1:]) for row in rows[:50]]
     patient = {sample: sample[:3] for sample in [*PATIENTS[:11], "P00-again"]}
     kind = {sample: "lung" if sample < "P03" else "skin" for sample in patient}
@@ -125,6 +128,7 @@ def test_sbs96_equals_a_brute_force_count(shop, everything, with_genome):
         *(shop.reference_path, "-o", shop.folder / "profile.tsv", "--keep", "duplicates"),
         *("--samples", shop.table("sheet.tsv", "sample patient cancer_type", sheet)),
         *("--sbs96", shop.folder / "groups", "--sbs96-samples", shop.folder / "samples"),
+        *("--min-type-size", 1),
         *["--genome", GENOME] * with_genome,
     )
     taken, coding = {row[:3] for row in rows}, {row.key for row in everything}

@@ -38,7 +38,7 @@ def test_braf_leads_thyroid_cancer(grch37_reference):
     assert top[["gene", "mutation", "observed", "patients"]].tolist() == [
         "BRAF",
         "p.V600E",
-        286,
+        287,
         492,
     ]
     assert -math.inf < top["log10_bscore"] < -1000

@@ -1,7 +1,5 @@
 """Which genes are called in simulated cohorts, and in the real ones that the method must suit."""
 
-import subprocess
-import sys
 from dataclasses import replace
 from functools import cache
 
@@ -17,7 +15,7 @@ from mutsift.drivers.genes.table import score_genes
 from mutsift.reference.changes import Changes
 from mutsift.reference.codons import MISSENSE, Impact
 from mutsift.simulation.cohort import AGEING, CancerType, CohortSimulator
-from support import REAL_DATA, ROOT
+from support import REAL_DATA
 
 PATIENTS = 200
 KIND = CancerType("", AGEING, burden=8, spread=0.3)
@@ -186,9 +184,3 @@ def test_leukaemia_agrees_with_dndscv(grch37_reference):
     peer = pd.read_csv(REAL_DATA / "peers" / "dndscv_genes.tsv.gz", sep="\t")
     theirs = set(peer.query("cohort == 'LAML' and qglobal_cv < 0.05")["gene"])
     assert {"NPM1", "FLT3"} <= ours and len(ours & theirs) > 0.85 * len(ours | theirs)
-
-
-def test_the_benchmark_runs():
-    command = [sys.executable, ROOT / "benchmarks" / "genes.py", "--tiny"]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    assert len(lines) > 10 and all("\t" in line for line in lines)

@@ -65,7 +65,7 @@ def build_on(monkeypatch):
     [
         ("ensembl104_grch38.gtf", "GRCh38", "17", "BRCA1", "ENST00000357654", 1863),
         ("ensembl75_grch37.head.gtf.gz", "GRCh37", "1", "NOC2L", "ENST00000327044", 749),
-        ("gencode.gff3", "GRCh38", "1", "OR4F5", "ENST00000641515.2", 326),
+        ("gencode.gff3", "GRCh38", "1", "OR4F5", "ENST00000335137.4", 305),
         ("gencode.v19.PIK3CA.gtf", "GRCh37", "3", "PIK3CA", "ENST00000263967.3", 1068),
         ("refseq_grch37_BRAF.gff3.gz", "GRCh37", "7", "BRAF", "NM_004333.4", 766),
         ("refseq_grch38.p14.gff3", "GRCh38", "17", "BRCA1", "NM_007294.4", 1863),

@@ -19,7 +19,7 @@ def given(analysed):
     [
         ("cohort-builder", "f.svg", "svg", []),
         ("profile-builder", "f.PDF", "pdf", []),
-        ("mutability-calc", "f.png", "png", ["--genes", "GENE01"]),
+        ("mutability-calc", "f.png", "png", ["--genes", "GENE02"]),
         ("bscore", "f.dat", "svg", ["--figure-format", "svg"]),
         ("entropy-score", "f.svg", "png", ["--figure-format", "png"]),
     ],

@@ -130,11 +130,11 @@ def test_changes_without_a_context_are_counted_and_left_out(shop):
     assert (scores.table[["mutability", "expected"]] > 0).all(axis=None)
 
 
-def test_one_patient_gets_no_call_and_a_pointer_to_query(shop):
+def test_one_patient_gets_no_call_and_a_pointer_to_patient_score(shop):
     scores = mutsift.score_mutations(shop.read([snv("A", n) for n in range(40)]))
     assert set(scores.table["call"]) == {"not_significant"}
     assert scores.summary["all"]["smallest_callable_count"] is None
-    assert "--query" in scores.summary["all"]["notes"][0]
+    assert "patient-score" in scores.summary["all"]["notes"][0]
 
 
 def test_a_cohort_without_coding_mutations_gives_empty_tables(shop, scores):

@@ -152,11 +152,13 @@ def test_gene_qvalue_is_the_same_whatever_is_listed(cohort, level):
     every = mutsift.score_mutations(
         cohort, level=level, genes="GENE13", all_substitutions=True
     ).table
-    assert every["gene_qvalue"].to_numpy() == pytest.approx(
+    assert every["within_gene_qvalue"].to_numpy() == pytest.approx(
         stats.false_discovery_control(every["bscore"]), rel=1e-9, abs=0
     )
     seen = mutsift.score_mutations(cohort, level=level, genes="GENE13").table
-    assert sorted(seen["gene_qvalue"]) == sorted(every["gene_qvalue"][every["observed"] > 0])
+    assert sorted(seen["within_gene_qvalue"]) == sorted(
+        every["within_gene_qvalue"][every["observed"] > 0]
+    )
 
 
 def test_the_reference_overrules_a_wrong_protein_change(cohort, scores):

@@ -205,12 +205,12 @@ def _lines_of_names(source: Source, reference: Reference) -> pd.DataFrame | None
 def _of_names(table: pd.DataFrame, reference: Reference) -> Query:
     if len(table) > MOST_NAMES:
         raise InputError(f"there are over {MOST_NAMES:,} names", "Give coordinates, or split them")
-    table = table.reindex(columns=COLUMNS)
-    written = table[["gene", "mutation"]].fillna("").astype(str)
+    table = table.reindex(columns=COLUMNS).astype(dict.fromkeys(["sample", "gene"], "str"))
+    written = table[["gene", "mutation"]].fillna("")
     name, distinct = pd.MultiIndex.from_frame(written).factorize()
     found, described = find_names(reference, *(distinct.get_level_values(at) for at in (0, 1)))
     table[list(described)] = described.take(name).reset_index(drop=True)
-    table["sample"] = table["patient"] = table["sample"].fillna("").astype(str)
+    table["sample"] = table["patient"] = table["sample"].fillna("")
     return Query(table, found.for_each(name), np.zeros(len(table), bool), is_named=True)
 
 

@@ -217,7 +217,9 @@ def advice(summary: dict[str, Any], is_query: bool) -> list[str]:
     calls_by_qvalue = "thresholds" not in summary
     if calls_by_qvalue and (least is None or least > COMMON_DRIVER_SHARE * patients):
         needs = "cannot be called" if least is None else f"needs {least:,} of them to be called"
-        remedy = "" if is_query else " Score these mutations against a larger cohort with --query."
+        remedy = (
+            "" if is_query else " For a few tumours, use patient-score with a large cohort's model."
+        )
         notes.append(f"With {counted(patients, 'patient')}, a typical change {needs}.{remedy}")
     if summary["non_silent_per_silent"] is None:
         notes.append(

@@ -116,7 +116,8 @@ def sample_posterior(
         for length in (draws // CHAINS, draws // CHAINS * LENGTHENING):
             proposal = _adapt(proposal, log_posterior, generator)
             chains = [_run_chain(proposal, log_posterior, length, generator) for _ in range(CHAINS)]
-            found = to_parameters(np.stack(chains, axis=1), anchor)
+            # Sums round by the order in memory, which must be the same in either process.
+            found = np.ascontiguousarray(to_parameters(np.stack(chains, axis=1), anchor))
             posterior = Posterior(found, *np.transpose([rhat_and_ess(one) for one in found]))
             if posterior.has_converged:
                 break
