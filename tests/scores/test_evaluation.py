@@ -156,6 +156,8 @@ def test_gene_qvalue_is_the_same_whatever_is_listed(cohort, level):
         stats.false_discovery_control(every["bscore"]), rel=1e-9, abs=0
     )
     seen = mutsift.score_mutations(cohort, level=level, genes="GENE13").table
+    keys = ["mutation", *(["pos", "ref", "alt"] if level == "nucleotide" else [])]
+    seen = seen.merge(every[keys])  # without the indels
     assert sorted(seen["within_gene_qvalue"]) == sorted(
         every["within_gene_qvalue"][every["observed"] > 0]
     )
