@@ -75,11 +75,11 @@ $question.names
         <test expect_num_outputs="3">
             <conditional name="question">
                 <param name="source" value="datasets"/>
-                <param name="variants" value="vcf/V1.vcf" ftype="vcf"/>
+                <param name="variants" value="vcf/V2.vcf" ftype="vcf"/>
             </conditional>
             <param name="model" value="model.mutsift" ftype="zip"/>
             <param name="cancer_type" value="lung"/>
-            <expand macro="test_output" name="answers" pattern="^V1\t.*\tGENE58\tp\.Y32F\t.*\tdriver\toncogene\thotspot, ">
+            <expand macro="test_output" name="answers" pattern="^V2\t.*\tGENE58\tp\.Y32F\t.*\tdriver\toncogene\thotspot, ">
                 <has_text text="pooled_call"/>
             </expand>
             <expand macro="test_output" name="page" ftype="html" pattern="research"/>
