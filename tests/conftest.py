@@ -1,3 +1,8 @@
+import os
+
+# As the executables do, before numpy loads: a threaded BLAS rounds its sums differently.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
+
 import pytest
 from hypothesis import settings
 
